@@ -8,6 +8,7 @@ use super::findings::Findings;
 use super::outline::{Outline, is_escaped};
 use super::strict::bare_counts;
 use crate::demo::{BlockSet, Diagnostic, JobProgress, Span, distinct};
+use crate::render;
 use anyhow::Result;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -33,6 +34,10 @@ impl Book {
         let catalog = config.catalog(&mut faults)?;
         let chapters: Vec<_> =
             texts.par_iter().map(|text| Chapter::read(text, &config, &catalog)).collect();
+        // Only one thread reads the blocks, and under `serve` most figures are cached.
+        if config.is_html && !config.is_serving && extra.is_none() {
+            rayon::spawn(render::get_ready);
+        }
         let bodies =
             chapters.iter().flat_map(|chapter| &chapter.blocks).map(|block| block.1.clone());
         let block_set = BlockSet::new(bodies.chain(extra).collect(), &catalog, &config.reach());

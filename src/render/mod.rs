@@ -43,7 +43,14 @@ use anyhow::{Result, ensure};
 use contents::Contents;
 use figure::FigureView;
 use serde_json::json;
+use std::sync::LazyLock;
 use templates::{fill, inline};
+
+/// Compiles what the first figure would otherwise keep every thread waiting for.
+pub fn get_ready() {
+    LazyLock::force(&templates::FIGURES);
+    LazyLock::force(&view::KEYWORDS);
+}
 
 /// A demo's `<figure>`, with `anchor` as its id.
 pub fn demo_html(demo: &Demo, anchor: &str) -> String {

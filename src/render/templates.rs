@@ -1,6 +1,8 @@
 //! Fills the templates in `theme/`, and keeps users' text as text.
 
-use handlebars::Handlebars;
+use handlebars::{
+    Context, Handlebars, Helper, HelperDef, HelperResult, Output, RenderContext, Renderable,
+};
 use serde::Serialize;
 use std::sync::LazyLock;
 
@@ -11,7 +13,7 @@ macro_rules! sources {
 }
 
 /// Two sets, since a page whose figures are all cached needs only the small ones.
-static FIGURES: LazyLock<Handlebars> = LazyLock::new(|| {
+pub static FIGURES: LazyLock<Handlebars> = LazyLock::new(|| {
     compile(&sources![
         "details", "figure", "panel", "picture", "plan", "query", "question", "run", "scene"
     ])
@@ -29,6 +31,7 @@ fn compile(sources: &[(&str, &str)]) -> Handlebars<'static> {
     let mut templates = Handlebars::new();
     templates.set_strict_mode(true);
     templates.register_escape_fn(escape);
+    templates.register_helper("include", Box::new(Include));
     for (name, source) in sources {
         let one_line: String = source.lines().map(str::trim).collect();
         templates
@@ -36,6 +39,25 @@ fn compile(sources: &[(&str, &str)]) -> Handlebars<'static> {
             .expect("the embedded templates are valid");
     }
     templates
+}
+
+/// `{{include "name"}}` fills another template in its place. A partial would first copy all the
+/// values, and each block within it would copy its share again.
+struct Include;
+
+impl HelperDef for Include {
+    fn call<'t: 'v, 'v>(
+        &self,
+        call: &Helper<'v>,
+        templates: &'t Handlebars<'t>,
+        values: &'v Context,
+        place: &mut RenderContext<'t, 'v>,
+        out: &mut dyn Output,
+    ) -> HelperResult {
+        let template =
+            call.param(0).and_then(|name| templates.get_template(name.value().as_str()?));
+        template.expect("a template is named").render(templates, values, place, out)
+    }
 }
 
 /// Keeps text as text, on one line, and out of the sight of later preprocessors.

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A keyword, as group 1, or else a stretch in which a word is none.
-static KEYWORDS: LazyLock<Regex> = LazyLock::new(|| {
+pub static KEYWORDS: LazyLock<Regex> = LazyLock::new(|| {
     let words = "all and anti as asc between by case cross desc distinct else end exists from full \
         group having in inner is join left like limit not null on or order outer right select semi \
         sort then union using when where with";
