@@ -9,6 +9,7 @@ mod staging;
 use crate::book::{self, Build, Findings};
 use crate::demo::shown_path;
 use crate::english::counted;
+use crate::plan::{give_workers_large_stacks, on_large_stack};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use console::{say, tell};
@@ -90,6 +91,11 @@ enum Command {
 /// Runs the command in the process's arguments. The status is 1 for a fault in the book or its
 /// data, and 2 for a wrong call.
 pub fn main() -> ExitCode {
+    give_workers_large_stacks();
+    on_large_stack(obey)
+}
+
+fn obey() -> ExitCode {
     let succeeded = match Arguments::parse().command {
         None if io::stdin().is_terminal() => {
             eprint!("{}", Arguments::command().render_help());

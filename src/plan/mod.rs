@@ -46,7 +46,7 @@ pub use operation::*;
 pub use sample::KeySample;
 pub use settings::{Adaptive, Failure, Mishap, PartitionerKind, Routing, Settings};
 pub use short_form::{GroupKey, Pause, Selected, ShortGrouping, ShortJoin, aggregate_name};
-pub(crate) use stack::on_large_stack;
+pub(crate) use stack::{give_workers_large_stacks, on_large_stack};
 pub use strategy::{Family, Intake, Routes, Strategy};
 pub use transform::{Action, Transform, project};
 pub use tree::*;
