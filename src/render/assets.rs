@@ -47,7 +47,8 @@ fn hue_rules(rule: fn(usize, &str) -> String) -> String {
 }
 
 /// A file without its indentation, its lines of comment and, since the modules will share one
-/// scope, its imports and exports.
+/// scope, its imports and exports. Its lines are joined, as mdBook spends time on each line of each
+/// page. Prettier has ended every statement with a semicolon.
 fn code(source: &str) -> String {
     let mut kept = String::new();
     let mut lines = source.lines().map(str::trim);
@@ -61,7 +62,8 @@ fn code(source: &str) -> String {
             }
             _ if line.is_empty() || line.starts_with("//") => "",
             _ => {
-                kept.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+                let end = if line.contains("//") { "\n" } else { " " };
+                kept.extend([line.strip_prefix("export ").unwrap_or(line), end]);
                 continue;
             }
         };
@@ -79,8 +81,8 @@ mod tests {
     #[test]
     fn a_module_keeps_only_its_code() {
         let module = "// Why.\nimport {\n  a,\n} from \"./a.js\";\n\n/**\n * What.\n */\n\
-            export const b = () =>\n  /** @type {T} */ (a);\n/** Short. */\nb();\n";
-        assert_eq!(code(module), "const b = () =>\n/** @type {T} */ (a);\nb();\n");
+            export const b = () =>\n  /** @type {T} */ (a);\n/** Short. */\nb(); // Once.\nc();\n";
+        assert_eq!(code(module), "const b = () => /** @type {T} */ (a); b(); // Once.\nc(); ");
     }
 
     #[test]
