@@ -33,6 +33,13 @@ fn only_what_needs_quotes_has_them() {
     assert_eq!(written(&["n"], &[vec![Value::Null]], &[Type::Integer]), b"n\n\"\"\n");
 }
 
+#[test]
+fn the_ends_of_the_calendar_are_written() {
+    let days = [2_932_896, 2_932_895, -719_528, -1].map(|day| vec![Value::Date(day)]);
+    let text = "day\n9999-12-31\n9999-12-30\n0000-01-01\n1969-12-31\n";
+    assert_eq!(written(&["day"], &days, &[Type::Date]), text.as_bytes());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 400, ..config() })]
 
