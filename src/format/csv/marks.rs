@@ -40,6 +40,8 @@ pub struct Marked {
     pub rows: usize,
     /// Whether every byte is known to be ASCII, and none zero.
     pub is_ascii: bool,
+    /// Whether no cell can have padding or quotes, as no byte could be part of either.
+    pub is_bare: bool,
     /// Whether a quoted cell may have a quote in it.
     pub has_inner_quote: bool,
     /// Whether a quoted cell may have a line break in it.
@@ -66,7 +68,7 @@ fn by_chunks<S: Simd>(simd: S, text: &[u8], syntax: Syntax, marks: &mut [u32]) -
     let may_quote = if syntax.has_quotes { u64::MAX } else { 0 };
     // What each chunk needs to know about the last byte of the one before.
     let (mut was_inside, mut was_edge, mut was_close, mut was_return) = (0, 1, 0, 0);
-    let (mut count, mut rows, mut letters) = (0, 0, 0);
+    let (mut count, mut rows, mut letters, mut firm) = (0, 0, 0, 0);
     let (mut needs_care, mut faults, mut inner_quotes, mut inner_breaks) = (0, 0, 0, 0);
     for number in 0..=chunks.len() {
         let chunk = u8x64::from_slice(simd, chunks.get(number).unwrap_or(&last));
@@ -74,6 +76,8 @@ fn by_chunks<S: Simd>(simd: S, text: &[u8], syntax: Syntax, marks: &mut [u32]) -
         let (mut ends, quotes) =
             (breaks | bits(chunk, syntax.separator), bits(chunk, b'"') & may_quote);
         let edges = quotes | ends | returns;
+        firm += (chunk.bitcast::<i8x64<S>>().simd_gt(b'"' as i8).to_bitmask() | ends).count_ones()
+            as usize;
         needs_care |= quotes | returns;
         if needs_care != 0 {
             let inside = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift)
@@ -97,6 +101,7 @@ fn by_chunks<S: Simd>(simd: S, text: &[u8], syntax: Syntax, marks: &mut [u32]) -
         marks: count,
         rows,
         is_ascii: letters == text.len(),
+        is_bare: firm == text.len(),
         has_inner_quote: inner_quotes != 0,
         has_inner_break: inner_breaks != 0,
         fault: None,

@@ -229,13 +229,16 @@ impl<'s> RowWindow<'s> {
         extents.clear();
         extents.extend(self.rows.iter().map(|&row| {
             let raw = self.raw(row, cell);
-            if raw.start < raw.end
-                && is_firm(self.text[raw.start]) & is_firm(self.text[raw.end - 1])
-            {
-                return Extent::new(raw.start, raw.end);
-            }
-            let (inner, is_quoted) = self.inner(raw);
-            if inner.is_empty() && !(is_quoted && has_empty_text) {
+            Extent::new(raw.start, raw.end)
+        }));
+        let is_done = |extent: &Extent| {
+            let (start, end) = (extent.start as usize, extent.end as usize);
+            start < end
+                && (self.marked.is_bare || is_firm(self.text[start]) & is_firm(self.text[end - 1]))
+        };
+        for (extent, &row) in extents.iter_mut().zip(&self.rows).filter(|(it, _)| !is_done(it)) {
+            let (inner, is_quoted) = self.inner(self.raw(row, cell));
+            *extent = if inner.is_empty() && !(is_quoted && has_empty_text) {
                 Extent::MISSING
             } else if is_quoted
                 && self.marked.has_inner_quote
@@ -246,8 +249,8 @@ impl<'s> RowWindow<'s> {
                 Extent::new(start, used + unquoted.len())
             } else {
                 Extent::new(inner.start, inner.end)
-            }
-        }));
+            };
+        }
         if self.text.len() < used + unquoted.len() {
             self.text.resize(used + unquoted.len(), 0);
             self.marks.resize(self.text.len() + 128, 0);
