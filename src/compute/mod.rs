@@ -15,8 +15,8 @@ mod strings;
 
 pub(crate) use cast::{convert, number};
 
-use crate::plan::{Expr, Function, Scalar};
-use crate::table::{Batch, DataError, Type, Value};
+use crate::plan::{Comparison, Expr, Function, Scalar};
+use crate::table::{Batch, DataError, Type, Value, packed, unpacked};
 use arrow_arith::boolean::{and_kleene, is_null, not, or_kleene};
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
@@ -78,8 +78,13 @@ struct Evaluator<'b> {
 
 impl Evaluator<'_> {
     fn operand(&self, expr: &Expr) -> Result<Operand, DataError> {
+        if let Some(truths) = self.test_of_packed(expr)? {
+            return Ok(truths);
+        }
         match expr {
-            Expr::Column(at, kind) => Ok(Operand::column(self.batch.columns[*at].clone(), *kind)),
+            Expr::Column(at, kind) => {
+                Ok(Operand::column(unpacked(&self.batch.columns[*at]), *kind))
+            }
             Expr::Literal(value, kind) => Ok(Operand::constant(value, *kind)),
             Expr::Call(Function::And, tests, _) => self.connective(tests, false),
             Expr::Call(Function::Or, tests, _) => self.connective(tests, true),
@@ -93,6 +98,25 @@ impl Evaluator<'_> {
                 call(*function, &operands.collect::<Result<Vec<_>, _>>()?, *kind)
             }
         }
+    }
+
+    /// A test of a packed column against constants, made once for each of the column's values.
+    fn test_of_packed(&self, expr: &Expr) -> Result<Option<Operand>, DataError> {
+        let Expr::Call(function, arguments, _) = expr else { return Ok(None) };
+        let is_null_for_null =
+            matches!(function, Function::Compare(_) | Function::In | Function::Like)
+                && *function != Function::Compare(Comparison::Same);
+        if is_null_for_null
+            && let [Expr::Column(at, _), others @ ..] = &arguments[..]
+            && let Some(texts) = packed(&self.batch.columns[*at])
+            && others.iter().all(|other| matches!(other, Expr::Literal(..)))
+        {
+            let mut values = Batch { rows: texts.values().len(), ..self.batch.clone() };
+            values.columns[*at] = texts.values().clone();
+            let truths = kernel(take(&evaluate(expr, &values)?, texts.keys(), None));
+            return Ok(Some(Operand::column(truths, Type::Boolean)));
+        }
+        Ok(None)
     }
 
     /// An expression whose value matters only in the `live` rows.

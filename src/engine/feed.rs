@@ -6,7 +6,7 @@ use super::records::{Parcel, Records, Roles};
 use super::task::{Done, Stop, Task};
 use super::trace::{Datum, DropReason, Event, Item, ItemId, Role, TaskId};
 use crate::plan::{self, Action, Branch, Input, KeySample, Operation, Side, Subject, Upstream};
-use crate::table::{Batch, KeyLabel};
+use crate::table::{Batch, KeyLabel, Table};
 use std::sync::Arc;
 
 /// One input of an operation, ready to be read a block at a time.
@@ -74,7 +74,14 @@ impl<'a> Feed<'a> {
         match (&branch.upstream, &self.streams[position]) {
             (Upstream::Table { table, columns, .. }, _) => {
                 let blame = |error| Subject::Table(*table).blame(error);
-                let mut batches = self.run.plan.tables[*table].scan(own, columns).map_err(blame)?;
+                let first = branch.transforms.first().map(|transform| &transform.action);
+                let scan = if let Some(Action::Filter(_)) = first {
+                    Table::scan_packed
+                } else {
+                    Table::scan
+                };
+                let mut batches =
+                    scan(&self.run.plan.tables[*table], own, columns).map_err(blame)?;
                 batches.try_for_each(|batch| take(batch.map_err(blame)?))
             }
             (_, stream) => stream.iter().try_for_each(|stream| stream(attempt, own, &mut take)),

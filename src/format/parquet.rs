@@ -45,8 +45,14 @@ impl ParquetFile {
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let own = ArrowReaderMetadata::load(&File::open(&path)?, options)?;
         let stored = own.parquet_schema().root_schema().get_fields();
-        let wanted = own.schema().fields().iter().zip(stored).map(|(field, stored)| {
+        let (bytes, records) = (field_bytes(&own), own.metadata().file_metadata().num_rows());
+        let fields = own.schema().fields().iter().zip(stored).zip(bytes);
+        let wanted = fields.map(|((field, stored), bytes)| {
             let kind = match field.data_type() {
+                // Only a dictionary of few values makes text this small.
+                DataType::Utf8 if bytes < records.saturating_add(records / 2) => {
+                    DataType::Dictionary(DataType::UInt32.into(), DataType::LargeUtf8.into())
+                }
                 DataType::Utf8 => DataType::LargeUtf8,
                 // Spark's old timestamps would overflow in nanoseconds.
                 DataType::Timestamp(..) if stored.get_physical_type() == PhysicalType::INT96 => {
@@ -90,6 +96,18 @@ impl ParquetFile {
     }
 }
 
+/// The size of each of a file's fields, uncompressed.
+fn field_bytes(file: &ArrowReaderMetadata) -> Vec<i64> {
+    let mut bytes = vec![0_i64; file.schema().fields().len()];
+    for group in file.metadata().row_groups() {
+        for (leaf, chunk) in group.columns().iter().enumerate() {
+            let total = &mut bytes[file.parquet_schema().get_column_root_idx(leaf)];
+            *total = total.saturating_add(chunk.uncompressed_size());
+        }
+    }
+    bytes
+}
+
 /// The table of some files.
 pub fn table(name: &str, paths: Vec<PathBuf>, options: &Options) -> Result<Table, DataError> {
     let (mut columns, mut files) = (Vec::new(), Vec::<ParquetFile>::new());
@@ -105,7 +123,11 @@ pub fn table(name: &str, paths: Vec<PathBuf>, options: &Options) -> Result<Table
             if let Some(column) =
                 (0..columns.len()).find(|&column| kinds(column)[0] != kinds(column)[1])
             {
-                let [here, there] = [&file, first].map(|file| file.field(column).data_type());
+                let [here, there] =
+                    [&file, first].map(|file| match file.field(column).data_type() {
+                        DataType::Dictionary(_, values) => &**values,
+                        other => other,
+                    });
                 let name = &columns[column];
                 return Err(DataError::new(format!(
                     "the column `{name}` is {here} in {shown}, but {there} in the first file"
@@ -249,7 +271,7 @@ fn type_of(stored: &DataType) -> Option<Type> {
         _ if stored.is_integer() => Type::Integer,
         DataType::Decimal128(_, scale) => Type::Decimal(u8::try_from(*scale).ok()?),
         DataType::Float32 | DataType::Float64 => Type::Float,
-        DataType::LargeUtf8 => Type::Text,
+        DataType::LargeUtf8 | DataType::Dictionary(..) => Type::Text,
         DataType::Date32 => Type::Date,
         DataType::Timestamp(_, zone) => Type::Timestamp { zoned: zone.is_some() },
         DataType::Time32(TimeUnit::Millisecond) | DataType::Time64(_) => Type::Time,
@@ -283,10 +305,10 @@ fn converted(array: &ArrayRef) -> Option<ArrayRef> {
         DataType::UInt16 => return Some(whole::<arrow::UInt16Type>(array)),
         DataType::UInt32 => return Some(whole::<arrow::UInt32Type>(array)),
         DataType::Date32 => {
-            let days = array.as_primitive::<arrow::Date32Type>().iter().flatten();
-            let (least, most) =
-                days.fold((0, 0), |(least, most), day| (day.min(least), day.max(most)));
-            return are_dates([least, most].into_iter().map(|day| i128::from(day) * DAY))
+            let days = array.as_primitive::<arrow::Date32Type>();
+            // Any day within 2,800 years of 1970 will do, and testing that is quick.
+            let are_near = days.values().iter().fold(0, |all, day| all | day ^ day >> 31) < 1 << 20;
+            return (are_near || are_dates(days.iter().flatten().map(|day| i128::from(day) * DAY)))
                 .then(|| whole::<arrow::Date32Type>(array));
         }
         DataType::Float32 => {

@@ -34,7 +34,7 @@ pub enum Action {
 }
 
 impl Transform {
-    /// The records that it makes of a batch.
+    /// The records that it makes of a batch. Only a filter may be given packed columns.
     pub fn apply(&self, batch: &Batch) -> Result<Batch, Fault> {
         let blame = |error| Subject::first_of(&self.clauses).blame(error);
         match &self.action {
@@ -42,7 +42,7 @@ impl Transform {
             Action::Filter(predicate) => {
                 let kept = compute::select(predicate, batch).map_err(blame)?;
                 if kept.count_set_bits() == batch.rows {
-                    return Ok(batch.clone());
+                    return Ok(batch.unpacked());
                 }
                 let mut wanted = batch.clone();
                 self.unread

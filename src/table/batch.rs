@@ -4,7 +4,8 @@ use super::cells::take_strings;
 use super::types::Type;
 use super::value::Value;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, UInt32Array, new_empty_array};
+use arrow_array::types::UInt32Type;
+use arrow_array::{Array, ArrayRef, DictionaryArray, UInt32Array, new_empty_array};
 use arrow_select::{concat::concat, take::take};
 
 /// Columns of equal length. Their names and types are the table's or the plan's to know.
@@ -14,6 +15,24 @@ pub struct Batch {
     pub columns: Vec<ArrayRef>,
     /// How many records it has, even if it has no columns.
     pub rows: usize,
+}
+
+/// A column of text that is still as Parquet stores it: a few values, and for each record a number.
+/// Only [`Table::scan_packed`](super::Table::scan_packed) gives these.
+pub fn packed(column: &dyn Array) -> Option<&DictionaryArray<UInt32Type>> {
+    column.as_dictionary_opt()
+}
+
+/// A column as the array that its [`Type`] names.
+pub fn unpacked(column: &ArrayRef) -> ArrayRef {
+    packed(column).map_or_else(|| column.clone(), |texts| take_rows(texts.values(), texts.keys()))
+}
+
+fn take_rows(column: &ArrayRef, rows: &UInt32Array) -> ArrayRef {
+    match column.as_string_opt() {
+        Some(texts) if texts.value_data().len() < u32::MAX as usize => take_strings(texts, rows),
+        _ => take(column, rows, None).expect("the rows exist"),
+    }
 }
 
 impl Batch {
@@ -41,13 +60,13 @@ impl Batch {
 
     /// The records at these positions. A null position gives a record of nulls.
     pub fn take(&self, rows: &UInt32Array) -> Self {
-        let column = |column: &ArrayRef| match column.as_string_opt() {
-            Some(texts) if texts.value_data().len() < u32::MAX as usize => {
-                take_strings(texts, rows)
-            }
-            _ => take(column, rows, None).expect("the rows exist"),
-        };
-        Self { columns: self.columns.iter().map(column).collect(), rows: rows.len() }
+        let columns = self.columns.iter().map(|column| unpacked(&take_rows(column, rows)));
+        Self { columns: columns.collect(), rows: rows.len() }
+    }
+
+    /// The same records, with no column [`packed`].
+    pub fn unpacked(&self) -> Self {
+        Self { columns: self.columns.iter().map(unpacked).collect(), rows: self.rows }
     }
 
     /// `rows` records from `start` on, without a copy.

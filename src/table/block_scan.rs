@@ -1,6 +1,6 @@
 //! Reading a block: turning what a reader has into arrays of each column's type.
 
-use super::batch::Batch;
+use super::batch::{Batch, unpacked};
 use super::cells::{CellTexts, Extent};
 use super::column::{Form, Use};
 use super::error::{DataError, quote};
@@ -30,6 +30,15 @@ impl Table {
     /// A value that does not fit what was decided from the table's start makes an error, which
     /// [`Table::reconsider`] answers.
     pub fn scan(&self, block: usize, columns: &[(usize, Form)]) -> Result<Batches<'_>, DataError> {
+        Ok(Box::new(self.scan_packed(block, columns)?.map(|batch| Ok(batch?.unpacked()))))
+    }
+
+    /// Likewise, but leaves columns [`packed`](super::packed), for a filter that will drop most of them.
+    pub fn scan_packed(
+        &self,
+        block: usize,
+        columns: &[(usize, Form)],
+    ) -> Result<Batches<'_>, DataError> {
         let positions: Vec<usize> = columns.iter().map(|&(column, _)| column).collect();
         positions.iter().try_for_each(|&column| self.columns[column].allows(Use::Copy))?;
         let (mut scan, columns) = (Some(self.start_scan(block, &positions)?), columns.to_vec());
@@ -64,7 +73,7 @@ impl BlockScan<'_> {
 
     /// The text of a column of the batch, however it is stored.
     pub fn cells(&mut self, column: usize) -> CellTexts<'_> {
-        self.array = self.cursor.array(column);
+        self.array = self.cursor.array(column).as_ref().map(unpacked);
         let text = match &self.array {
             None => self.cursor.cells(column, &mut self.extents),
             Some(array) => {
@@ -99,7 +108,7 @@ impl BlockScan<'_> {
             }
             let missing: BooleanArray =
                 self.cells(position).iter().map(|cell| Some(cell.is_none())).collect();
-            return Ok(nullif(&array, &missing).expect("they have one length"));
+            return Ok(nullif(&unpacked(&array), &missing).expect("they have one length"));
         }
         let cells = self.cells(position);
         let objection = |what: String| {

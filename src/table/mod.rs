@@ -24,7 +24,7 @@ pub(crate) mod typing;
 mod value;
 mod verdict;
 
-pub use batch::Batch;
+pub use batch::{Batch, packed, unpacked};
 pub use block_scan::Batches;
 pub use column::{Column, Doubt, Form, Use};
 pub use conventions::{Conventions, DateOrder, DeclaredType};

@@ -58,7 +58,7 @@ pub trait BlockCursor {
         &[]
     }
 
-    /// One column of the batch, if it is stored as an array.
+    /// One column of the batch, if it is stored as an array. It may be [`packed`](super::packed).
     fn array(&mut self, _column: usize) -> Option<ArrayRef> {
         None
     }
