@@ -1,13 +1,20 @@
 //! Giving a table a layout, as an earlier job would have.
 
 use super::describe;
-use super::kernels::radix::{counting_sort, sort_by_head};
+use super::kernels::bands::Bands;
+use super::kernels::radix::sort_by_head;
+use super::shuffle::outbox::Letter;
+use super::shuffle::spill::sorted_by_band;
 use crate::table::{
     Batch, BlockSize, DataError, Form, Keys, Layout, LayoutColumn, Partitioner, Partitioning,
     Partitions, Table, Type, Use,
 };
 use arrow_array::UInt32Array;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+/// Smaller batches than this would slow down the job that reads them.
+const LEAST_BATCH: usize = 512;
 
 /// The layout that an author asks for.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +25,16 @@ pub struct Arrangement {
     pub partitions: usize,
     /// Columns to sort each partition by, or the whole table if it has no partitions.
     pub sorted_by: Vec<usize>,
+}
+
+/// The records that one block has for one band of a partition: the stored columns, and then those
+/// to sort by.
+struct Piece {
+    partition: usize,
+    /// The block's bands, and the head of one of the piece's keys.
+    bands: Bands,
+    head: i64,
+    records: Batch,
 }
 
 impl Arrangement {
@@ -51,12 +68,17 @@ impl Arrangement {
             .into_par_iter()
             .map(|block| self.split(table, block, count))
             .collect();
-        let mut partitions = vec![Vec::new(); count];
-        for pieces in blocks {
-            pieces?.into_iter().for_each(|(partition, piece)| partitions[partition].push(piece));
+        let pieces: Vec<Vec<Piece>> = blocks.into_iter().collect::<Result<_, _>>()?;
+        let bands = pieces.iter().flatten().map(|piece| piece.bands).max().unwrap_or(Bands::ONE);
+        let mut by_band: BTreeMap<_, Vec<Batch>> = BTreeMap::new();
+        for Piece { partition, head, records, .. } in pieces.into_iter().flatten() {
+            by_band.entry((partition, bands.of(head))).or_default().push(records);
         }
-        let blocks =
-            partitions.into_par_iter().map(|pieces| sorted(pieces, columns.len())).collect();
+        let sort = |((partition, _), pieces)| (partition, sorted(pieces, columns.len()));
+        let mut blocks = vec![Vec::new(); count];
+        for (partition, batches) in by_band.into_par_iter().map(sort).collect::<Vec<_>>() {
+            blocks[partition].extend(batches);
+        }
         let arranged = Table::in_memory(table.name(), columns.to_vec(), blocks, table.bytes());
         let arranged = match partitioning {
             None => {
@@ -67,13 +89,7 @@ impl Arrangement {
         Ok(arranged.with_layout(Layout { partitioning, sorted_by: typed(sorted_by) }))
     }
 
-    /// The records of one block, by partition: the stored columns, and then those to sort by.
-    fn split(
-        &self,
-        table: &Table,
-        block: usize,
-        count: usize,
-    ) -> Result<Vec<(usize, Batch)>, DataError> {
+    fn split(&self, table: &Table, block: usize, count: usize) -> Result<Vec<Piece>, DataError> {
         let values = self.sorted_by.iter().chain(&self.partitioned_by).map(|&at| (at, Form::Value));
         let read: Vec<_> = describe::stored_forms(table).into_iter().chain(values).collect();
         let batches: Vec<Batch> = table.scan(block, &read)?.collect::<Result<_, _>>()?;
@@ -82,27 +98,37 @@ impl Arrangement {
         }
         let mut records = Batch::concat(&batches);
         let key = records.columns.split_off(read.len() - self.partitioned_by.len());
-        if key.is_empty() {
-            return Ok(vec![(block % count, records)]);
-        }
         let types: Vec<Type> =
             self.partitioned_by.iter().map(|&at| table.columns()[at].kind).collect();
-        let homes = Partitions::new(&Partitioner::Hash, count, &types, &[])
-            .of(&key, &Keys::new(&key, &[], records.rows));
-        let rows: Vec<u32> = (0..records.rows as u32).collect();
-        let (mut order, home) = (rows.clone(), |row: &u32| homes[*row as usize] as usize);
-        counting_sort(&rows, &mut order, count, home);
-        let piece = |rows: &[u32]| (home(&rows[0]), records.take(&rows.to_vec().into()));
-        Ok(order.chunk_by(|a, b| home(a) == home(b)).map(piece).collect())
+        let homes = match key[..] {
+            [] => vec![(block % count) as u32; records.rows],
+            _ => Partitions::new(&Partitioner::Hash, count, &types, &[])
+                .of(&key, &Keys::new(&key, &[], records.rows)),
+        };
+        let keys = Keys::new(&records.columns[table.columns().len()..], &[], records.rows);
+        let letters: Vec<_> =
+            (0..).zip(homes).map(|(row, reducer)| Letter { reducer, row }).collect();
+        let (letters, bands) = sorted_by_band(&letters, &keys, count);
+        let head = |letter: &Letter| keys.heads()[letter.row as usize];
+        let piece = |letters: &[Letter]| Piece {
+            partition: letters[0].reducer as usize,
+            bands,
+            head: head(&letters[0]),
+            records: records
+                .take(&letters.iter().map(|letter| letter.row).collect::<Vec<_>>().into()),
+        };
+        let place = |letter: &Letter| (letter.reducer, bands.of(head(letter)));
+        Ok(letters.chunk_by(|a, b| place(a) == place(b)).map(piece).collect())
     }
 }
 
-/// One partition, in the order of any columns after its first `width`, and without them.
+/// One band, in the order of any columns after its first `width`, and without them.
 fn sorted(pieces: Vec<Batch>, width: usize) -> Vec<Batch> {
     if pieces.first().is_none_or(|piece| piece.columns.len() == width) {
         return pieces;
     }
     let mut records = Batch::concat(&pieces);
+    let size = (records.rows / pieces.len()).max(LEAST_BATCH);
     drop(pieces);
     let keys = Keys::new(&records.columns.split_off(width), &[], records.rows);
     let mut order: Vec<_> =
@@ -111,5 +137,6 @@ fn sorted(pieces: Vec<Batch>, width: usize) -> Vec<Batch> {
     let batch = |some: &[(u64, u32)]| {
         records.take(&UInt32Array::from_iter_values(some.iter().map(|entry| entry.1)))
     };
-    order.chunks(super::task::BATCH_ROWS).map(batch).collect()
+    // Batches as small as the pieces fit in the memory that those leave.
+    order.chunks(size).map(batch).collect()
 }

@@ -151,6 +151,19 @@ impl Records {
         Stretch { of: self, rows: rows.start as u32..rows.end as u32 }
     }
 
+    /// Some of them as a batch of their own, without a copy.
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let (start, count) = (rows.start, rows.len());
+        Self {
+            roles: Arc::clone(&self.roles),
+            side: self.side,
+            keys: self.keys.slice(start, count),
+            orders: self.orders.as_ref().map(|orders| orders.slice(start, count)),
+            has_key: self.has_key.as_ref().map(|has_key| has_key.slice(start, count)),
+            parcel: self.parcel.slice(rows),
+        }
+    }
+
     /// All of them, `most` at a time.
     pub fn stretches(&self, most: usize) -> impl Iterator<Item = Stretch<'_>> {
         (0..self.len())

@@ -15,6 +15,7 @@ use arrow_array::types::{Decimal128Type, Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, BooleanArray, LargeStringArray};
 use arrow_buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::{DataType, SortOptions};
+use fearless_simd::{Level, dispatch};
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
@@ -54,7 +55,7 @@ impl Keys {
         if is_alone
             && let Some(whole) = columns[0].as_primitive_opt::<Int64Type>()
             && whole.null_count() == 0
-            && !whole.values().iter().fold(false, |any, &value| any | is_extreme(value.into()))
+            && !any_is_extreme(whole.values())
         {
             return Self::of_heads(whole.values().clone());
         }
@@ -97,6 +98,16 @@ impl Keys {
         };
         let heads = starts.iter().zip(&ends).map(head).collect::<Vec<_>>().into();
         if longest > 8 { Self { heads, bytes, starts, ends } } else { Self::of_heads(heads) }
+    }
+
+    /// Those of `rows` records from `start` on, without a copy.
+    pub fn slice(&self, start: usize, rows: usize) -> Self {
+        let some = |all: &ScalarBuffer<i64>| all.slice(start, rows);
+        if !self.has_tails() {
+            return Self::of_heads(some(&self.heads));
+        }
+        let [heads, starts, ends] = [&self.heads, &self.starts, &self.ends].map(some);
+        Self { heads, bytes: self.bytes.clone(), starts, ends }
     }
 
     /// The key of one record.
@@ -164,6 +175,12 @@ fn is_extreme(number: i128) -> bool {
     number <= i64::MIN.into() || number >= i64::MAX.into()
 }
 
+/// The two extremes are neighbours when numbers wrap, and this form of the test is vectorised.
+fn any_is_extreme(numbers: &[i64]) -> bool {
+    let is_extreme = |number: &i64| number.wrapping_sub(i64::MAX) as u64 >> 1 == 0;
+    dispatch!(Level::new(), _ => numbers.iter().fold(false, |any, it| any | is_extreme(it)))
+}
+
 /// One column of a key.
 struct KeyColumn<'a> {
     nulls: Option<&'a NullBuffer>,
@@ -210,9 +227,7 @@ impl<'a> KeyColumn<'a> {
                     .zip(lengths)
                     .for_each(|(room, length)| *room += length as i64 + 2);
             }
-            KeyCells::Whole(whole) => {
-                numbers(whole.iter().fold(false, |any, &it| any | is_extreme(it.into())))
-            }
+            KeyCells::Whole(whole) => numbers(any_is_extreme(whole)),
             KeyCells::Flags(_) | KeyCells::Wide(_) | KeyCells::Floats(_) => numbers(true),
         };
         room.iter_mut().for_each(|room| *room += each);

@@ -23,7 +23,7 @@ enum Placement {
     Ranges(Keys),
 }
 
-#[inline]
+#[inline(always)]
 // ANCHOR: partition
 /// The partition, of `count`, that a key belongs to.
 fn partition(placement: &Placement, key: Key, hash: i32, count: u32) -> usize {
@@ -64,9 +64,22 @@ impl Partitions {
                 Placement::Ranges(_) => {}
             }
         }
-        let of_row =
-            |(row, hash)| partition(&self.placement, keys.get(row), hash, self.count as u32) as u32;
-        hashes.into_iter().enumerate().map(of_row).collect()
+        match self.count as u32 {
+            // Told of a power of two, the compiler takes the remainder without dividing.
+            count if count.is_power_of_two() => self.place(hashes, keys, 1 << count.ilog2()),
+            count => self.place(hashes, keys, count),
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, hashes: Vec<i32>, keys: &Keys, count: u32) -> Vec<u32> {
+        let (mut homes, is_by_range) =
+            (vec![0; hashes.len()], matches!(self.placement, Placement::Ranges(_)));
+        for (row, (home, hash)) in homes.iter_mut().zip(hashes).enumerate() {
+            let key = if is_by_range { keys.get(row) } else { Key::EMPTY };
+            *home = partition(&self.placement, key, hash, count) as u32;
+        }
+        homes
     }
 }
 
@@ -81,8 +94,10 @@ fn add_column<H: KeyHash>(column: &dyn Array, kind: Type, hashes: &mut [i32]) {
     let missing = |hash| H::other(hash, &Value::Null);
     match kind {
         Type::Integer => {
-            for (hash, value) in hashes.iter_mut().zip(column.as_primitive::<Int64Type>()) {
-                *hash = value.map_or_else(|| missing(*hash), |value| H::integer(*hash, value));
+            let (nulls, values) = (column.nulls(), column.as_primitive::<Int64Type>().values());
+            for (row, (hash, &value)) in hashes.iter_mut().zip(values).enumerate() {
+                let is_missing = nulls.is_some_and(|nulls| nulls.is_null(row));
+                *hash = if is_missing { missing(*hash) } else { H::integer(*hash, value) };
             }
         }
         Type::Text => {

@@ -79,3 +79,27 @@ fn text_keys_with_a_common_prefix() {
         format!("{}-{n}", ["u", "customer", "a-long-common-prefix"][n as usize % 3])
     });
 }
+
+/// Blocks whose keys span ranges of very different widths, so that each mapper picks other bands.
+#[test]
+fn groups_come_out_whole_and_in_order_from_many_bands() {
+    let spreads: [fn(i64) -> i64; 3] = [|n| n * 7_919 % 50_000 - 25_000, |n| n / 3, |n| n % 90];
+    let keys = (0..3).flat_map(|block| (0..45_000).map(spreads[block]));
+    let rows: Vec<Row> = keys.map(|key| vec![key.to_string(), (key % 7).to_string()]).collect();
+    let mut sums: BTreeMap<i64, i64> = BTreeMap::new();
+    for row in &rows {
+        *sums.entry(row[0].parse().unwrap()).or_default() += row[1].parse::<i64>().unwrap();
+    }
+    let expected: Vec<Row> =
+        sums.iter().map(|(key, sum)| vec![key.to_string(), sum.to_string()]).collect();
+    let table = cases::table(1, &["n"], &rows, 45_000);
+    let (by, aggregates) = (GroupKey::Columns(vec![0]), vec![(AggregateFunction::Sum, Some(1))]);
+    let grouping = ShortGrouping { table, by, aggregates, sessions: None };
+    for combiner in [false, true] {
+        let settings = Settings { combiner, reducers: 1, ..cases::with(Strategy::GroupBy) };
+        let report = run(&grouping.job(settings).unwrap());
+        assert!(cases::output(&report) == expected, "combiner: {combiner}");
+        let groups = expected.len() as u64;
+        assert_eq!((report.counters.reduce_calls, report.counters.peak_held), (groups, groups));
+    }
+}

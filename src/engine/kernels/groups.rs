@@ -39,9 +39,16 @@ pub struct Grouped {
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(key_types: Vec<Type>, measures: &'a [Measure], merges: bool) -> Self {
-        let (sizes, members, pending, founders) = Default::default();
-        let (numbers, keys) = (KeyIndex::with_room_for(0), vec![Batch::empty(key_types)]);
+    /// It starts with room for the `expected` number of groups, and grows if more come.
+    pub fn new(
+        key_types: Vec<Type>,
+        measures: &'a [Measure],
+        merges: bool,
+        expected: usize,
+    ) -> Self {
+        let (sizes, (members, pending, founders)) =
+            (Vec::with_capacity(expected), Default::default());
+        let (numbers, keys) = (KeyIndex::with_room_for(expected), vec![Batch::empty(key_types)]);
         Self {
             numbers,
             keys,

@@ -1,5 +1,6 @@
 //! What the operators stand on: all batching, prefetching and byte-level work is here.
 
+pub(super) mod bands;
 mod extremes;
 pub(super) mod groups;
 pub(super) mod hash_table;

@@ -3,6 +3,7 @@
 //! `most_common` must keep them all, as one that leads nowhere can still lead overall.
 
 use super::key_index::KeyIndex;
+use super::radix::counting_sort;
 use crate::table::{Batch, Keys, Type, Value};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
@@ -72,8 +73,10 @@ impl Tallies {
     /// With `greatest`, only so many of each group's greatest values are kept, greatest first.
     pub fn state(mut self, group_count: usize, greatest: Option<usize>) -> Vec<ArrayRef> {
         let values = Batch::concat(&self.values);
-        let mut order: Vec<u32> = (0..values.rows as u32).collect();
-        order.sort_by_key(|&entry| self.groups[entry as usize]);
+        let (entries, mut order) = (Vec::from_iter(0..values.rows as u32), vec![0; values.rows]);
+        counting_sort(&entries, &mut order, group_count, |&entry| {
+            self.groups[entry as usize] as usize
+        });
         if let Some(most) = greatest {
             let keys = Keys::new(&values.columns, &[], values.rows);
             for group in

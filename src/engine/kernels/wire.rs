@@ -61,13 +61,20 @@ pub fn sizes(records: &Records) -> Vec<u32> {
             }
         }
     }
-    for (size, record) in sizes.iter_mut().zip(records.all()) {
-        let (key, order, value) = (record.key(), record.order(), *size as usize);
+    let whole = |key: Key<'_>, order: Key<'_>, value: u32| {
+        let value = value as usize;
         let rest = match is_short(key, order, value) {
             true => value,
             false => prefixed(key.tail.len()) + prefixed(order.tail.len()) + prefixed(value),
         };
-        *size = (9 + if order.word() == 0 { 0 } else { 8 } + rest) as u32;
+        (9 + if order.word() == 0 { 0 } else { 8 } + rest) as u32
+    };
+    if records.keys.has_tails() || records.orders.is_some() {
+        for (size, record) in sizes.iter_mut().zip(records.all()) {
+            *size = whole(record.key(), record.order(), *size);
+        }
+    } else {
+        sizes.iter_mut().for_each(|size| *size = whole(Key::EMPTY, Key::EMPTY, *size));
     }
     sizes
 }

@@ -7,7 +7,7 @@ use crate::engine::feed::Feed;
 use crate::engine::joining::Joiner;
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::Stretch;
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::outbox::{Addresses, Outbox};
 use crate::engine::shuffle::{inbox, reducers};
 use crate::engine::task::Done;
@@ -97,7 +97,7 @@ impl BloomFilter {
 pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
     let Feed { run, number, operation, .. } = feeds[0];
     let filter = BloomFilter::of(&feeds[1])?;
-    let inboxes = Mappers::new(&feeds, true)?
+    let inboxes = Mappers::new(&feeds, Order::ByKey)?
         .run(|block, partitioner, shuffle| map(block, &filter, partitioner, shuffle))?;
     run.report(number, |outcome| {
         outcome.counters.filter_bits = filter.bits;

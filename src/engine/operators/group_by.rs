@@ -14,7 +14,7 @@ use crate::engine::kernels::radix::sort_by_head;
 use crate::engine::kernels::totals;
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::{Parcel, Records, Stretch};
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::inbox;
 use crate::engine::shuffle::outbox::{Addresses, Outbox};
 use crate::engine::shuffle::reducers::{self, Reducer};
@@ -23,7 +23,9 @@ use crate::engine::trace::{Event, Item};
 use crate::plan::{Fault, Operation, Phase, Subject};
 use crate::table::DataError;
 use arrow_array::UInt32Array;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+#[inline(always)]
 // ANCHOR: add_up
 /// Merges each record into the running totals of its key. A combiner does this to its mapper's
 /// block, and a reducer to all that it is sent.
@@ -56,7 +58,14 @@ pub fn start(feed: Feed<'_>) -> Done<Stream<'_>> {
         shuffle.task.counters().one_stage_input = by_key;
         deal(block, shuffle.task.id.number, shuffle);
     };
-    let mappers = Mappers::new(&feeds, false)?;
+    let mappers = Mappers::new(&feeds, Order::ByBand)?;
+    // One block's groups are the best guess at how many the next has.
+    let expected = AtomicUsize::new(0);
+    let combine = |feed: &Feed, attempt: &Attempt, task: &Task, block| {
+        let partials = combine(feed, attempt, task, block, expected.load(Relaxed))?;
+        expected.store(partials.len(), Relaxed);
+        Ok(partials)
+    };
     let inboxes = if combines { mappers.run_after(combine, map) } else { mappers.run(map) }?;
     let are_partials = combines || operation.phase() == Phase::Final;
     Ok(reducers::stream(run, number, inboxes, move |reducer, out| {
@@ -64,8 +73,8 @@ pub fn start(feed: Feed<'_>) -> Done<Stream<'_>> {
     }))
 }
 
-fn new_groups(grouping: &Operation, merges: bool) -> Groups<'_> {
-    Groups::new(grouping.inputs[0].key_types(), &grouping.measures, merges)
+fn new_groups(grouping: &Operation, merges: bool, expected: usize) -> Groups<'_> {
+    Groups::new(grouping.inputs[0].key_types(), &grouping.measures, merges, expected)
 }
 
 fn blame(grouping: &Operation) -> impl Fn(DataError) -> Fault {
@@ -73,8 +82,14 @@ fn blame(grouping: &Operation) -> impl Fn(DataError) -> Fault {
 }
 
 /// A mapper's block as one partial result for each of its keys.
-fn combine(feed: &Feed, attempt: &Attempt, task: &Task, block: usize) -> Done<Records> {
-    let (grouping, mut groups) = (feed.operation, new_groups(feed.operation, false));
+fn combine(
+    feed: &Feed,
+    attempt: &Attempt,
+    task: &Task,
+    block: usize,
+    expected: usize,
+) -> Done<Records> {
+    let (grouping, mut groups) = (feed.operation, new_groups(feed.operation, false, expected));
     feed.read(attempt, task, block, |parcel| {
         Ok(groups.take_in(&feed.roles.records(parcel), add_up).map_err(blame(grouping))?)
     })?;
@@ -102,18 +117,27 @@ fn combine(feed: &Feed, attempt: &Attempt, task: &Task, block: usize) -> Done<Re
 fn reduce(reducer: &Reducer, are_partials: bool, out: &mut Emitter) -> Done<KeyTally> {
     let (task, grouping) = (reducer.task, out.operation);
     inbox::fetch(task, reducer.shares, false);
-    let mut groups = new_groups(grouping, are_partials);
-    for records in reducer.shares.iter().flat_map(|share| share.batches(BATCH_ROWS)) {
-        groups.take_in(&records, add_up).map_err(blame(grouping))?;
+    let (mut tally, mut last, mut all) = (KeyTally::default(), 0, 0);
+    for band in inbox::by_band(reducer.shares) {
+        let mut groups = new_groups(grouping, are_partials, last);
+        for records in band.iter().flat_map(|share| share.batches(BATCH_ROWS)) {
+            groups.take_in(&records, add_up).map_err(blame(grouping))?;
+        }
+        let grouped = groups.finish(grouping.phase() != Phase::Partial);
+        (last, all) = (grouped.partials.rows, all + grouped.partials.rows);
+        write_in_order(grouped, &mut tally, out)?;
     }
-    let Grouped { partials, sizes, members } = groups.finish(grouping.phase() != Phase::Partial);
-    let groups = partial_roles(grouping).records(partials.into());
-    task.holding(groups.len());
-    task.counters().reduce_calls = groups.len() as u64;
+    // Spark's reducer holds all of its groups at once.
+    task.holding(all);
+    task.counters().reduce_calls = all as u64;
+    Ok(tally)
+}
 
+fn write_in_order(grouped: Grouped, tally: &mut KeyTally, out: &mut Emitter) -> Done {
+    let (Grouped { partials, sizes, members }, task, grouping) = (grouped, out.task, out.operation);
+    let groups = partial_roles(grouping).records(partials.into());
     let mut order: Vec<_> = groups.all().map(|group| (group.key().word(), group.row)).collect();
     sort_by_head(&mut order, |a, b| groups.get(a).key().cmp(&groups.get(b).key()));
-    let mut tally = KeyTally::default();
     for some in order.chunks(task.batch_rows()) {
         for group in some.iter().map(|&(_, row)| groups.get(row)) {
             let size = sizes[group.row as usize];
@@ -137,5 +161,5 @@ fn reduce(reducer: &Reducer, are_partials: bool, out: &mut Emitter) -> Done<KeyT
         }
         out.write(&rows, |row| members[some[row].1 as usize].clone())?;
     }
-    Ok(tally)
+    Ok(())
 }

@@ -9,7 +9,7 @@ use crate::engine::execution::{Attempt, Stream};
 use crate::engine::feed::Feed;
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::Records;
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::merge::merge;
 use crate::engine::shuffle::reducers;
 use crate::engine::task::{Done, Task};
@@ -47,7 +47,7 @@ pub fn start<'a>(feed: Feed<'a>, sort: &'a Sort) -> Done<Stream<'a>> {
     let read = |feed: &Feed, attempt: &Attempt, task: &Task, block| {
         Ok(first(feed.roles.gathered(feed.block(attempt, task, block)?), wanted.end, task))
     };
-    let inboxes = Mappers::new(&feeds, true)?.run_after(read, map)?;
+    let inboxes = Mappers::new(&feeds, Order::ByKey)?.run_after(read, map)?;
     Ok(reducers::stream(run, number, inboxes, move |reducer, out| {
         let (task, mut tally, mut rows, mut place) =
             (reducer.task, KeyTally::default(), Vec::new(), 0);

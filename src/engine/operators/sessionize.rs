@@ -8,7 +8,7 @@ use crate::engine::feed::Feed;
 use crate::engine::kernels::totals::{self, Totals};
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::{Record, Records};
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::merge::{ReduceCall, merge};
 use crate::engine::shuffle::reducers;
 use crate::engine::task::{Done, Task};
@@ -119,7 +119,7 @@ pub fn start<'a>(feed: Feed<'a>, sessions: &'a Sessions) -> Done<Stream<'a>> {
         let is_timeless = records.parcel.batch.columns[sessions.time].null_count() > 0;
         if is_timeless { Err(timeless(feed, sessions).into()) } else { Ok(records) }
     };
-    let inboxes = Mappers::new(&feeds, true)?.run_after(read, map)?;
+    let inboxes = Mappers::new(&feeds, Order::ByKey)?.run_after(read, map)?;
     Ok(reducers::stream(run, number, inboxes, move |reducer, out| {
         let (task, mut tally, mut open) =
             (reducer.task, KeyTally::default(), OpenSessions::default());

@@ -11,7 +11,7 @@ use crate::engine::feed::Feed;
 use crate::engine::joining::{Held, Joiner};
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::{Records, Roles};
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::inbox::{self, Share};
 use crate::engine::shuffle::reducers::{self, Reducer};
 use crate::engine::task::{BATCH_ROWS, Done};
@@ -30,7 +30,7 @@ fn reduce(left: impl Iterator<Item = Done<Records>>, right: &Records, out: &mut 
 // ANCHOR_END: core
 
 pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
-    let inboxes = Mappers::new(&feeds, false)?.run(map)?;
+    let inboxes = Mappers::new(&feeds, Order::AsRead)?.run(map)?;
     let (Feed { run, number, .. }, joiner) = (&feeds[0], Joiner::new(feeds[0].operation));
     Ok(reducers::stream(run, *number, inboxes, move |reducer, out| {
         run_reducer(&joiner, reducer, out)

@@ -10,7 +10,7 @@ use crate::engine::joining::Joiner;
 use crate::engine::kernels::key_index::KeyIndex;
 use crate::engine::key_tally::{KeyTally, keys_of};
 use crate::engine::records::{Record, Stretch};
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::outbox::{Addresses, Outbox};
 use crate::engine::shuffle::reducers;
 use crate::engine::task::{Done, Task};
@@ -99,7 +99,7 @@ pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
         HotKeys { numbers, has_left: labels.iter().map(|_| AtomicBool::new(false)).collect() };
     check_copies(&feeds[1], &hot)?;
 
-    let mappers = Mappers::new(&feeds, true)?;
+    let mappers = Mappers::new(&feeds, Order::ByKey)?;
     let inboxes = mappers.run(|block, partitioner, shuffle| {
         let (task, reducers, turns) = (shuffle.task, shuffle.reducers, vec![0; labels.len()]);
         map(

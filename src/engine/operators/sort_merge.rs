@@ -11,7 +11,7 @@ use crate::engine::feed::Feed;
 use crate::engine::joining::{Joined, Joiner, Kept};
 use crate::engine::key_tally::KeyTally;
 use crate::engine::records::{Record, Roles};
-use crate::engine::shuffle::exchange::Mappers;
+use crate::engine::shuffle::exchange::{Mappers, Order};
 use crate::engine::shuffle::merge::{ReduceCall, merge};
 use crate::engine::shuffle::reducers::{self, Reducer};
 use crate::engine::task::Done;
@@ -47,7 +47,7 @@ fn pass_through(mut records: ReduceCall, out: &mut Joined) -> Done {
 }
 
 pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
-    let inboxes = Mappers::new(&feeds, true)?.run(map)?;
+    let inboxes = Mappers::new(&feeds, Order::ByKey)?.run(map)?;
     let (Feed { run, number, .. }, joiner) = (&feeds[0], Joiner::new(feeds[0].operation));
     Ok(reducers::stream(run, *number, inboxes, move |reducer, out| {
         if out.operation.broadcast_side().is_some() {

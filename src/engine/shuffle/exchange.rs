@@ -1,10 +1,11 @@
 //! Running an operation's mappers, and sorting their output into the reducers' inboxes.
 
 use super::inbox::{Inboxes, Share, Trip};
-use super::outbox::{Addresses, Letter, Outbox};
+use super::outbox::{Addresses, Outbox};
 use super::spill;
 use crate::engine::execution::Attempt;
 use crate::engine::feed::Feed;
+use crate::engine::kernels::bands::Bands;
 use crate::engine::kernels::wire;
 use crate::engine::records::{Records, Stretch};
 use crate::engine::task::{Done, Stop, Task};
@@ -16,17 +17,25 @@ use arrow_schema::SortOptions;
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
+/// How a mapper orders each reducer's share.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    AsRead,
+    /// By [`Bands`] alone. That is no sort to a reader: it only helps a reducer's cache.
+    ByBand,
+    ByKey,
+}
+
 /// The mappers of one operation.
 pub struct Mappers<'f, 'a> {
     feeds: &'f [Feed<'a>],
-    /// Whether they sort each reducer's share.
-    sorts: bool,
+    order: Order,
     pub partitions: Partitions,
 }
 
 impl<'f, 'a> Mappers<'f, 'a> {
     /// Sets the partitioner up. Only ranges call for a sample.
-    pub fn new(feeds: &'f [Feed<'a>], sorts: bool) -> Done<Self> {
+    pub fn new(feeds: &'f [Feed<'a>], order: Order) -> Done<Self> {
         let Feed { run, operation, number, roles, .. } = &feeds[0];
         let is_total_order = matches!(operation.work, Work::Sort(_));
         let kind =
@@ -43,7 +52,9 @@ impl<'f, 'a> Mappers<'f, 'a> {
         }
         let partitions =
             Partitions::new(&partitioner, count, &roles.key_types(), &roles.directions);
-        Ok(Self { feeds, sorts, partitions })
+        // Where the order of a share would show, it is left as a cluster would have it.
+        let shows = order == Order::ByBand && (run.is_traced || run.plan.settings.compress);
+        Ok(Self { feeds, order: if shows { Order::AsRead } else { order }, partitions })
     }
 
     /// Runs a mapper on each block. `map` says where its records go.
@@ -130,16 +141,22 @@ impl<'f, 'a> Mappers<'f, 'a> {
             letters: Vec::with_capacity(records.len()),
         };
         map(records.all(), &addresses, &mut outbox);
+        // One block may be half of a table, so each list goes as soon as it is done with.
+        drop(addresses);
         task.counters().map_output += if stays { 0 } else { outbox.letters.len() as u64 };
-        let letters = match self.sorts {
-            true => spill::sort(&outbox.letters, records, settings, task),
-            false => spill::sorted_by_reducer(&outbox.letters),
+        let (letters, bands) = match self.order {
+            Order::AsRead => (spill::sorted_by_reducer(&outbox.letters), Bands::ONE),
+            Order::ByBand => spill::sorted_by_band(&outbox.letters, &records.keys, outbox.reducers),
+            Order::ByKey => (spill::sort(&outbox.letters, records, settings, task), Bands::ONE),
         };
-        let rows = UInt32Array::from_iter_values(letters.iter().map(|letter| letter.row));
+        drop(outbox);
+        let rows = UInt32Array::from(letters.iter().map(|letter| letter.row).collect::<Vec<_>>());
+        let counts: Vec<_> = spill::by_reducer(&letters).collect();
+        drop(letters);
         let (output, mut start) = (Arc::new(records.roles.records(records.parcel.take(&rows))), 0);
         let sizes = if stays || settings.compress { Vec::new() } else { wire::sizes(&output) };
-        let share = |letters: &[Letter]| {
-            let rows = start..start + letters.len();
+        let share = |(reducer, count)| {
+            let rows = start..start + count;
             start = rows.end;
             let bytes = match settings.compress && !stays {
                 true => compressed_size(&output, output.stretch(rows.clone())),
@@ -158,12 +175,13 @@ impl<'f, 'a> Mappers<'f, 'a> {
                 block,
                 output,
                 rows,
+                bands,
                 bytes,
                 trip,
             };
-            (letters[0].reducer as usize, share)
+            (reducer, share)
         };
-        letters.chunk_by(|a, b| a.reducer == b.reducer).map(share).collect()
+        counts.into_iter().map(share).collect()
     }
 }
 

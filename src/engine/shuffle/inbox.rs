@@ -1,5 +1,6 @@
 //! What waits for one reducer: a share of each mapper's output.
 
+use crate::engine::kernels::bands::Bands;
 use crate::engine::records::{Parcel, Records};
 use crate::engine::task::Task;
 use crate::engine::trace::Event;
@@ -7,6 +8,10 @@ use crate::plan::Side;
 use crate::table::Key;
 use std::ops::Range;
 use std::sync::Arc;
+
+/// A band is not worth making with fewer records than this, in all and from each mapper.
+const BAND_RECORDS: usize = 16_384;
+const PIECE_RECORDS: usize = 256;
 
 /// The shares of each partition, in the order of their mappers.
 pub type Inboxes = Vec<Vec<Share>>;
@@ -32,6 +37,8 @@ pub struct Share {
     /// The mapper's whole output, and the rows of it that are this reducer's.
     pub output: Arc<Records>,
     pub rows: Range<usize>,
+    /// Those rows are in order of these.
+    pub bands: Bands,
     /// Their size as sent.
     pub bytes: u64,
     pub trip: Trip,
@@ -63,9 +70,38 @@ impl Share {
     /// Its records, at most `rows` at a time.
     pub fn batches(&self, rows: usize) -> impl Iterator<Item = Records> {
         let Range { start, end } = self.rows;
-        let batch = move |start: usize| self.output.parcel.slice(start..end.min(start + rows));
-        (start..end).step_by(rows).map(move |start| self.output.roles.records(batch(start)))
+        (start..end).step_by(rows).map(move |start| self.output.slice(start..end.min(start + rows)))
     }
+
+    fn heads(&self) -> &[i64] {
+        &self.output.keys.heads()[self.rows.clone()]
+    }
+
+    /// Takes the records of one band off its front.
+    fn take_band(&mut self, bands: Bands, band: u64) -> Self {
+        let count = self.heads().partition_point(|&head| bands.of(head) <= band);
+        self.rows.start += count;
+        Self { rows: self.rows.start - count..self.rows.start, ..self.clone() }
+    }
+}
+
+/// A reducer's shares cut into bands, in order of their keys. There is at least one band.
+pub fn by_band(shares: &[Share]) -> impl Iterator<Item = Vec<Share>> {
+    let ends =
+        shares.iter().flat_map(|share| [share.heads()[0], share.heads()[share.rows.len() - 1]]);
+    let most = records(shares, None) as usize / BAND_RECORDS.max(PIECE_RECORDS * shares.len());
+    let (wanted, _) = Bands::covering(&ends.collect::<Vec<_>>(), most);
+    let bands = shares.iter().map(|share| share.bands).fold(wanted, Bands::max);
+    let mut rest = Some(shares.to_vec());
+    std::iter::from_fn(move || {
+        let shares = rest.as_mut()?;
+        let band = shares.iter().map(|share| bands.of(share.heads()[0])).min();
+        let pieces = shares.iter_mut().flat_map(|share| Some(share.take_band(bands, band?)));
+        let pieces = pieces.collect();
+        shares.retain(|share| !share.rows.is_empty());
+        rest.take_if(|shares| shares.is_empty());
+        Some(pieces)
+    })
 }
 
 /// Has a reducer fetch its shares. With `are_runs`, it reads them as sorted runs.

@@ -10,4 +10,4 @@ pub(super) mod merge;
 pub(super) mod order;
 pub(super) mod outbox;
 pub(super) mod reducers;
-mod spill;
+pub(super) mod spill;

@@ -2,11 +2,13 @@
 
 use super::order::compare;
 use super::outbox::Letter;
+use crate::engine::kernels::bands::Bands;
 use crate::engine::kernels::radix::{counting_sort, sort_by_head};
 use crate::engine::records::Records;
 use crate::engine::task::Task;
 use crate::engine::trace::{Event, ItemId};
 use crate::plan::{Settings, Side};
+use crate::table::Keys;
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
@@ -30,13 +32,35 @@ fn spill(emitted: &[Letter], buffer_records: usize, block: &Records) -> Vec<Sort
 
 pub fn sorted_by_reducer(letters: &[Letter]) -> SortedRun {
     let reducers = letters.iter().fold(0, |most, letter| letter.reducer.max(most)) as usize + 1;
-    let mut run = letters.to_vec();
+    let mut run = vec![Letter::default(); letters.len()];
     if reducers <= 8 * letters.len() {
         counting_sort(letters, &mut run, reducers, |letter| letter.reducer as usize);
     } else {
+        run.copy_from_slice(letters);
         run.sort_by_key(|letter| letter.reducer);
     }
     run
+}
+
+/// In order of their reducers, and then of bands that suit these keys.
+pub fn sorted_by_band(letters: &[Letter], keys: &Keys, reducers: usize) -> (Vec<Letter>, Bands) {
+    let (heads, count) = (keys.heads(), Bands::per_partition(reducers));
+    let ((bands, first), mut run) =
+        (Bands::covering(heads, count), vec![Letter::default(); letters.len()]);
+    counting_sort(letters, &mut run, reducers * count, |letter| {
+        letter.reducer as usize * count + (bands.of(heads[letter.row as usize]) - first) as usize
+    });
+    (run, bands)
+}
+
+/// The reducers that a run has records for, and how many for each.
+pub fn by_reducer(mut run: &[Letter]) -> impl Iterator<Item = (usize, usize)> {
+    std::iter::from_fn(move || {
+        let reducer = run.first()?.reducer;
+        let count = run.partition_point(|letter| letter.reducer == reducer);
+        run = &run[count..];
+        Some((reducer as usize, count))
+    })
 }
 
 fn by_key(block: &Records, a: u32, b: u32) -> Ordering {
