@@ -17,6 +17,8 @@ pub struct Feed<'a> {
     pub operation: &'a Operation,
     pub input: &'a Input,
     pub roles: Arc<Roles>,
+    /// Whether [`Feed::load_all`] has been called.
+    pub is_loaded: bool,
     /// For each branch that an earlier operation makes, its rows, unless the mappers are done.
     streams: Vec<Option<Stream<'a>>>,
 }
@@ -37,7 +39,7 @@ impl<'a> Feed<'a> {
             _ => Ok(None),
         });
         let (streams, roles) = (streams.collect::<Done<_>>()?, Roles::of(operation, side));
-        Ok(Self { run, number, operation, input, roles, streams })
+        Ok(Self { run, number, operation, input, roles, is_loaded: false, streams })
     }
 
     pub fn task_id(&self, role: Role, number: usize) -> TaskId {
@@ -146,11 +148,13 @@ impl<'a> Feed<'a> {
         attempt.task(self.task_id(Role::Loader, block), |task| self.block(attempt, task, block))
     }
 
-    /// The whole of a join's held input.
-    pub fn load_all(&self) -> Done<Parcel> {
+    /// The whole of a join's held input. It cannot be read again: the tables and shuffles that it
+    /// was made from are let go.
+    pub fn load_all(&mut self) -> Done<Records> {
         let blocks =
             self.run.tasks(self.input.blocks(), |attempt, block| self.load(attempt, block))?;
-        Ok(Parcel::concat(blocks.into_iter().flatten().collect(), &self.roles.types))
+        (self.streams, self.is_loaded) = (Vec::new(), true);
+        Ok(self.roles.gathered(blocks.into_iter().flatten().collect()))
     }
 
     /// Looks at the records of a block, and leaves no trace.

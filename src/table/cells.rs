@@ -2,11 +2,15 @@
 
 use arrow_array::{Array, ArrayRef, LargeStringArray, UInt32Array};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
+use prefetch_index::prefetch_index;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// How many bytes are copied at once. A copy of a fixed size needs no call and no loop.
 pub const STRIDE: usize = 32;
+
+/// This much stays in a core's cache by itself.
+pub const CACHED_BYTES: usize = 512 << 10;
 
 /// Where a cell's text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +119,16 @@ pub fn take_strings(array: &LargeStringArray, rows: &UInt32Array) -> ArrayRef {
         let with_value = |row: u32| array.is_valid(row as usize).then(|| extent(row as usize));
         rows.iter().map(|row| row.and_then(with_value).unwrap_or(Extent::MISSING)).collect()
     };
-    CellTexts { text: array.value_data(), extents: &extents }.to_array()
+    // Of a few short values, most would be too near the end to be copied in one stride.
+    let text = array.value_data();
+    if text.len() > CACHED_BYTES {
+        for start in extents.iter().map(|extent| extent.start as usize) {
+            prefetch_index(text, start);
+            prefetch_index(text, start.wrapping_add(STRIDE - 1));
+        }
+    }
+    let padded = (text.len() < extents.len()).then(|| [text, &[0; STRIDE]].concat());
+    CellTexts { text: padded.as_deref().unwrap_or(text), extents: &extents }.to_array()
 }
 
 /// Text without the spaces, tabs and no-break spaces around it.

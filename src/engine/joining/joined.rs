@@ -55,7 +55,11 @@ fn write_left(left: u32, matches: impl Iterator<Item = u32>, kind: JoinKind, out
         // Semi and anti joins only ask whether there is a match.
         (JoinKind::Semi | JoinKind::Mark, Some(first)) => out.row(left, first),
         (JoinKind::Anti, Some(_)) => {}
-        (_, Some(_)) => matches.for_each(|right| out.row(left, right)),
+        (_, Some(_)) => {
+            for right in matches {
+                out.row(left, right);
+            }
+        }
         (_, None) if kind.keeps_unmatched(Side::Left) => out.row(left, NONE),
         (_, None) => {}
     }

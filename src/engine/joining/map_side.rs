@@ -37,9 +37,15 @@ impl Block<'_> {
 }
 
 impl Broadcast {
-    pub fn load(right: &Feed) -> Done<Self> {
-        let records = right.roles.records(right.load_all()?);
-        Ok(Self { bytes: wire::sizes(&records).into_iter().map(u64::from).sum(), records })
+    /// Loads the input, and gives what `prepare` makes of its records.
+    pub fn load<T: Send>(
+        right: &mut Feed,
+        prepare: impl Fn(&Records) -> T + Sync,
+    ) -> Done<(Self, T)> {
+        let records = right.load_all()?;
+        let bytes = || wire::sizes(&records).into_iter().map(u64::from).sum();
+        let (prepared, bytes) = rayon::join(|| prepare(&records), bytes);
+        Ok((Self { records, bytes }, prepared))
     }
 
     /// Counts one mapper's copy.
@@ -88,7 +94,8 @@ impl<'a> MapSide<'a> {
         attempt.task(feed.task_id(Role::Mapper, block), |task| {
             task.log().right_records = right.len() as u64;
             let inputs = |side: Side, visit: &mut dyn FnMut(&Records) -> Done| {
-                self.feeds[side as usize].peek_all(visit)
+                let feed = &self.feeds[side as usize];
+                if feed.is_loaded { visit(right) } else { feed.peek_all(visit) }
             };
             let mut emitter = Emitter::new(feed.run, task, sink);
             work(Block { feed, attempt, task }, &mut self.joiner.hold(right, &inputs, &mut emitter))

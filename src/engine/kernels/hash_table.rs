@@ -1,5 +1,6 @@
 //! A join's hash table: for each key, the rows of the right records that have it.
 
+use super::key_bits::KeyBits;
 use super::key_index::{KeyIndex, WARMED};
 use crate::engine::records::{Record, Records, Stretch};
 use crate::engine::task::Done;
@@ -11,7 +12,7 @@ pub const NONE: u32 = u32::MAX;
 /// How many records ahead an insertion asks for the memory that it will need.
 const AHEAD: u32 = 16;
 
-/// A list this long is worth having even if it is nearly empty.
+/// A bit for each of this many keys is worth having even if nearly all are clear.
 const LISTED_KEYS: u64 = 1 << 23;
 
 pub struct HashTable {
@@ -24,25 +25,20 @@ pub struct HashTable {
 /// The first row of each key.
 enum Firsts {
     Hashed(KeyIndex),
-    /// For keys that lie close together, as ids do: each one's row plus one, from the least key on.
-    Listed {
-        least: i64,
-        rows: Vec<u32>,
-    },
+    /// For keys that lie close together, as ids do: a row for each key that is there, in order.
+    Listed(KeyBits, Vec<u32>),
 }
 
 impl Firsts {
     fn with_room_for(records: &Records) -> Self {
-        let with_key =
-            records.all().filter(|record| record.has_key()).map(|record| record.key().head);
-        let (least, most) = with_key
-            .fold((i64::MAX, i64::MIN), |(least, most), head| (head.min(least), head.max(most)));
-        let room = (8 * records.len() as u64).max(LISTED_KEYS.min(1024 * records.len() as u64));
-        match most.abs_diff(least) {
-            span if span < room && !records.keys.has_tails() => {
-                Self::Listed { least, rows: vec![0; span as usize + 1] }
+        let heads = records.all().filter(|record| record.has_key()).map(|record| record.key().head);
+        let room = (64 * records.len() as u64).max(LISTED_KEYS.min((records.len() as u64) << 14));
+        match (!records.keys.has_tails()).then(|| KeyBits::of(heads, room)).flatten() {
+            Some(bits) => {
+                let rows = vec![NONE; bits.count()];
+                Self::Listed(bits, rows)
             }
-            _ => Self::Hashed(KeyIndex::with_room_for(records.len())),
+            None => Self::Hashed(KeyIndex::with_room_for(records.len())),
         }
     }
 
@@ -50,11 +46,8 @@ impl Firsts {
     fn get(&self, key: Key<'_>) -> u32 {
         match self {
             Self::Hashed(index) => index.get(key).unwrap_or(NONE),
-            Self::Listed { least, rows } => {
-                let row = rows
-                    .get(key.head.wrapping_sub(*least) as usize)
-                    .filter(|_| key.tail.is_empty());
-                row.map_or(NONE, |row| row.wrapping_sub(1))
+            Self::Listed(bits, rows) => {
+                bits.rank(key.head).filter(|_| key.tail.is_empty()).map_or(NONE, |rank| rows[rank])
             }
         }
     }
@@ -69,10 +62,10 @@ impl Firsts {
                 }
                 index.get_or_insert(key, record.row)
             }
-            Self::Listed { least, rows } => {
-                let row = &mut rows[(key.head - *least) as usize];
-                *row = if *row == 0 { record.row + 1 } else { *row };
-                *row - 1
+            Self::Listed(bits, rows) => {
+                let row = &mut rows[bits.rank(key.head).expect("the bits are of these records")];
+                *row = record.row.min(*row);
+                *row
             }
         }
     }

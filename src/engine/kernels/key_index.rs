@@ -9,7 +9,7 @@ use crate::table::Key;
 use prefetch_index::prefetch_index;
 
 /// How many lookups are warmed together.
-pub const WARMED: usize = 256;
+pub const WARMED: usize = 128;
 
 /// A table with fewer lines than this stays in the cache by itself.
 const CACHED_LINES: usize = 1 << 13;
@@ -86,6 +86,8 @@ impl KeyIndex {
         for (hash, record) in hashes.iter_mut().zip(records) {
             *hash = record.key().mixed();
             prefetch_index(&self.lines, self.home(*hash));
+            // One key in thirty found its own line full.
+            prefetch_index(&self.lines, self.home(*hash) + 1);
         }
         for &hash in hashes.iter().take(count).take_while(|_| !self.long_keys.is_empty()) {
             let line = &self.lines[self.home(hash)];
@@ -99,6 +101,15 @@ impl KeyIndex {
     /// The key's number, or else the line for it and its word.
     #[inline(always)]
     fn find(&self, key: Key<'_>) -> Result<u32, (usize, u64)> {
+        // The compiler makes the search twice, and leaves all about tails out of the first.
+        match key.tail {
+            [] => self.search(Key { tail: &[], ..key }),
+            _ => self.search(key),
+        }
+    }
+
+    #[inline(always)]
+    fn search(&self, key: Key<'_>) -> Result<u32, (usize, u64)> {
         let hash = key.mixed();
         let (word, mut at) = (if key.tail.is_empty() { key.word() } else { hash }, self.home(hash));
         loop {

@@ -4,6 +4,7 @@ pub(super) mod bands;
 mod extremes;
 pub(super) mod groups;
 pub(super) mod hash_table;
+mod key_bits;
 pub(super) mod key_index;
 pub(super) mod prefetch;
 pub(super) mod radix;

@@ -9,9 +9,9 @@ use crate::engine::feed::Feed;
 use crate::engine::joining::{Broadcast, MapSide};
 use crate::engine::task::Done;
 
-pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
-    let right = Broadcast::load(&feeds[1])?;
-    let (table, join) = (build(&right.records), MapSide::new(feeds));
+pub fn start(mut feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
+    let (right, table) = Broadcast::load(&mut feeds[1], build)?;
+    let join = MapSide::new(feeds);
     Ok(Box::new(move |attempt, block, sink| {
         join.mapper(attempt, block, sink, &right.records, |left, held| {
             right.send_to(held)?;

@@ -33,8 +33,8 @@ fn join_batch(left: &Records, right: &Records, held: &mut Held) -> Done {
     held.meet(left, |out| pair_all(left.all(), right, out))
 }
 
-pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
-    let right = Broadcast::load(&feeds[1])?;
+pub fn start(mut feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
+    let (right, ()) = Broadcast::load(&mut feeds[1], |_| ())?;
     let join = MapSide::new(feeds);
     let last = join.feeds[0].input.blocks() - 1;
     Ok(Box::new(move |attempt, block, sink| {

@@ -53,8 +53,8 @@ impl Connection<'_> {
     }
 }
 
-pub fn start(feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
-    let right = feeds[1].roles.records(feeds[1].load_all()?);
+pub fn start(mut feeds: [Feed<'_>; 2]) -> Done<Stream<'_>> {
+    let right = feeds[1].load_all()?;
     let (table, sizes, join) = (build(&right), wire::sizes(&right), MapSide::new(feeds));
     let most = if join.needs_every_match() { usize::MAX } else { 1 };
     Ok(Box::new(move |attempt, block, sink| {
