@@ -47,6 +47,8 @@ pub struct SoFar {
     findings: Mutex<BTreeMap<usize, Outcome>>,
     /// The mappers' output of each operation that was changed.
     shuffles: Mutex<BTreeMap<usize, Arc<Inboxes>>>,
+    /// The rows of each shared operation, by task.
+    shared: Mutex<BTreeMap<usize, Arc<[Vec<Batch>]>>>,
 }
 
 /// One try at one thread of work, which may be a task of several operations.
@@ -103,6 +105,27 @@ impl<'a> Execution<'a> {
     /// What an operation's mappers wrote before the plan was changed.
     pub fn finished_shuffle(&self, operation: usize) -> Option<Arc<Inboxes>> {
         locked(&self.so_far.shuffles).get(&operation).cloned()
+    }
+
+    /// The rows that each task of a shared operation made. It is started the first time.
+    pub fn shared_rows(
+        &self,
+        operation: usize,
+        start: impl FnOnce() -> Done<Stream<'a>>,
+    ) -> Done<Arc<[Vec<Batch>]>> {
+        if let Some(rows) = locked(&self.so_far.shared).get(&operation) {
+            return Ok(Arc::clone(rows));
+        }
+        let stream = start()?;
+        let rows = self.tasks(self.plan.operations[operation].tasks, |attempt, task| {
+            let mut rows = Vec::new();
+            stream(attempt, task, &mut |batch| {
+                rows.push(batch);
+                Ok(())
+            })?;
+            Ok(rows)
+        })?;
+        Ok(Arc::clone(locked(&self.so_far.shared).entry(operation).or_insert(rows.into())))
     }
 
     /// Runs one phase in parallel. If tasks fail, the error is the first one's.

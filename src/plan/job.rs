@@ -28,7 +28,7 @@ pub struct Job {
 impl Job {
     /// The job of a query that was bound from `text`.
     pub fn of_sql(text: &str, written: Query, settings: Settings) -> Result<Self, SqlError> {
-        let query = optimise(written.clone(), settings.pushdown, settings.join_order)?;
+        let query = optimise(written.clone(), &settings)?;
         Ok(Self {
             text: text.to_owned(),
             written,

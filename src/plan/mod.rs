@@ -6,6 +6,7 @@
 //! | `sql`, `short_form` | The two ways to write one |
 //! | `rules` | From the tree as written to one that is cheap to run |
 //! | `stages`, `operation` | From that tree to operations, which tasks run |
+//! | `repeats` | The parts of a tree that need run only once |
 //! | `choice`, `sample` | Each join's strategy |
 //! | `adaptive` | Changing a plan once a shuffle's sizes are known |
 
@@ -20,6 +21,7 @@ mod identifier;
 mod job;
 mod operation;
 mod output_layout;
+mod repeats;
 pub mod rules;
 mod sample;
 mod settings;

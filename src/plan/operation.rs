@@ -57,6 +57,8 @@ pub struct Operation {
     pub layout: Layout,
     /// How many rows the planner expects of it.
     pub estimate: f64,
+    /// Whether its rows are read more than once. It is then materialized.
+    pub is_shared: bool,
     /// Whether it writes files for the next operation to read, and does not hand its rows on.
     pub is_materialized: bool,
     /// Its stage, from 0.

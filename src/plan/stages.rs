@@ -9,6 +9,7 @@ use super::operation::{
     Branch, Input, Measure, Operation, Pairing, Plan, Transfer, Upstream, Work,
 };
 use super::output_layout::{self, after_projection};
+use super::repeats::Repeats;
 use super::rules::Estimates;
 use super::settings::PartitionerKind;
 use super::strategy::{Family, Intake, Routes, Strategy};
@@ -18,12 +19,15 @@ use super::tree::{
     SortKey,
 };
 use crate::table::{Column, Layout, Partitioner, Type};
+use std::collections::HashMap;
 
 impl Plan {
     /// Plans a job. `overflows` are what earlier runs of it found out.
     pub fn new(job: &Job, overflows: &[Overflow]) -> Result<Self, Fault> {
         let (query, estimates) = (&job.query, Estimates::new(&job.query));
-        let mut cutter = Cutter { job, overflows, estimates, operations: Vec::new() };
+        let (repeats, (operations, shared)) =
+            (Repeats::of(&query.root, &estimates), Default::default());
+        let mut cutter = Cutter { job, overflows, estimates, repeats, shared, operations };
         let rows = cutter.cut(&query.root)?;
         let select = query.output.iter().map(|&(_, id)| (id, Expr::Column(id, cutter.kind(id))));
         let select: Vec<_> = select.collect();
@@ -62,6 +66,9 @@ struct Cutter<'a> {
     job: &'a Job,
     overflows: &'a [Overflow],
     estimates: Estimates,
+    repeats: Repeats<'a>,
+    /// The operation of each repeat that has been cut.
+    shared: HashMap<usize, usize>,
     operations: Vec<Operation>,
 }
 
@@ -75,6 +82,10 @@ impl Cutter<'_> {
     }
 
     fn cut(&mut self, node: &Node) -> Result<Flow, Fault> {
+        let repeat = self.repeats.number(node);
+        if let Some(&source) = repeat.and_then(|repeat| self.shared.get(&repeat)) {
+            return Ok(self.output_of(source, node.columns(), self.operations[source].estimate));
+        }
         let mut flow = match &node.operator {
             Operator::Scan { table, columns } => {
                 let (read, ids): (Vec<_>, Vec<_>) =
@@ -122,15 +133,18 @@ impl Cutter<'_> {
         flow.input.estimate = self.estimates.rows(node);
         if let Some(source) = self.untouched_source(&flow) {
             self.operations[source].estimate = flow.input.estimate;
+            self.operations[source].is_shared = repeat.is_some();
+            self.shared.extend(repeat.map(|repeat| (repeat, source)));
         }
         Ok(flow)
     }
 
-    /// The operation whose output these rows are, if nothing has been done to them since.
+    /// The operation whose output these rows are, if nothing has been done to them since, and
+    /// nothing else reads them.
     fn untouched_source(&self, flow: &Flow) -> Option<usize> {
         match &flow.input.branches[..] {
             [Branch { upstream: Upstream::Operation(source), transforms, .. }]
-                if transforms.is_empty() =>
+                if transforms.is_empty() && !self.operations[*source].is_shared =>
             {
                 Some(*source)
             }
@@ -165,8 +179,9 @@ impl Cutter<'_> {
         let operation = &mut self.operations[source];
         operation.layout = output_layout::of(operation, &self.job.settings);
         let upstream = Upstream::Operation(source);
-        let mut flow = Flow::new(upstream, operation.tasks, operation.fields.clone(), columns);
-        (flow.input.layout, flow.input.estimate) = (operation.layout.clone(), estimate);
+        let (tasks, layout) = (operation.tasks, operation.layout.clone());
+        let mut flow = Flow::new(upstream, tasks, self.fields(&columns), columns);
+        (flow.input.layout, flow.input.estimate) = (layout, estimate);
         // Two sets of ranges cannot be compared before their bounds are known.
         flow.input
             .layout
@@ -194,6 +209,7 @@ impl Cutter<'_> {
             adaptation: None,
             layout: Layout::default(),
             estimate,
+            is_shared: false,
             is_materialized: false,
             stage: 0,
             clauses: node.clauses.clone(),
@@ -384,7 +400,8 @@ fn number_stages(operations: &mut [Operation], materialize: bool) {
         });
         for (source, transfer) in sources.collect::<Vec<_>>() {
             let operation = &mut operations[source];
-            operation.is_materialized = materialize && operation.shuffles() && !is_pass;
+            operation.is_materialized =
+                operation.is_shared || (materialize && operation.shuffles() && !is_pass);
             if transfer == Transfer::InPlace && !operation.is_materialized {
                 ends[source] = ends[reader];
             }

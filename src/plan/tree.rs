@@ -10,6 +10,7 @@
 
 use super::expr::{ColumnId, Expr};
 use super::function::{Comparison, Function};
+use super::rules::Samples;
 use super::strategy::Strategy;
 use crate::table::{Column, Form, Table, Type, Value};
 use std::ops::Range;
@@ -24,6 +25,8 @@ pub struct Query {
     pub root: Node,
     /// The tables that scans read.
     pub tables: Vec<Table>,
+    /// What the planner has seen of them.
+    pub samples: Samples,
     /// Every column that any node makes, by [`ColumnId`].
     pub fields: Vec<Field>,
     /// The result: a name for each of the root's columns that it has.

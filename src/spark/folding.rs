@@ -9,8 +9,8 @@ use super::views::{View, Views};
 use super::with_tables::Statement;
 use crate::engine::Report;
 use crate::plan::{
-    Aggregation, ColumnId, Comparison, Expr, Family, Job, Join, JoinKind, Node, Operator, Pairing,
-    PartitionerKind, Phase, Side, Sort, SortKey, Strategy,
+    Aggregation, ColumnId, Comparison, Expr, Family, Job, Join, JoinKind, Node, Operation,
+    Operator, Pairing, PartitionerKind, Phase, Plan, Side, Sort, SortKey, Strategy, Upstream,
 };
 use crate::table::{DataError, Form, Type, Value};
 use std::collections::HashSet;
@@ -31,7 +31,7 @@ impl SparkQuery {
             job,
             views,
             statement: Statement::new(&job.query.fields, views),
-            joins: report.plan.joins().collect::<Vec<_>>().into_iter(),
+            joins: joins_of(&report.plan, report.plan.last()).into_iter(),
             rows: report.operations.iter().map(|it| it.arrived(Side::Left)).max().unwrap_or(0),
         };
         let root = folder.fold(&job.query.root)?;
@@ -40,11 +40,21 @@ impl SparkQuery {
     }
 }
 
+/// The joins up to an operation, in the order that they were cut. A shared one comes each time.
+fn joins_of<'p>(plan: &'p Plan, operation: &'p Operation) -> Vec<&'p Pairing> {
+    let branches = operation.inputs.iter().rev().flat_map(|input| &input.branches);
+    let earlier = branches.flat_map(|branch| match branch.upstream {
+        Upstream::Operation(source) => joins_of(plan, &plan.operations[source]),
+        Upstream::Table { .. } => Vec::new(),
+    });
+    earlier.chain(operation.join()).collect()
+}
+
 struct Folder<'a> {
     job: &'a Job,
     views: &'a Views,
     statement: Statement,
-    /// How the joins that are still to be folded ran, in the plan's order.
+    /// How the joins that are still to be folded ran, in order.
     joins: std::vec::IntoIter<&'a Pairing>,
     /// The most rows that reached any operation.
     rows: u64,

@@ -1,8 +1,7 @@
 //! Each node knows the very text that asks for it, before the rules and after them.
 
-use crate::fixture::{SETTINGS, bound};
+use crate::fixture::{SETTINGS, bound, planned};
 use mdbook_join_demo::plan::Node;
-use mdbook_join_demo::plan::rules::optimise;
 use mdbook_join_demo::plan::sql::table_names;
 
 /// From the scans up.
@@ -32,7 +31,7 @@ fn every_clause_is_whole_and_outlasts_the_rules() {
     let written = bound(sql);
     assert_eq!(clauses(sql, &written.root), expected);
     for (pushdown, order) in SETTINGS {
-        let kept = clauses(sql, &optimise(written.clone(), pushdown, order).unwrap().root);
+        let kept = clauses(sql, &planned(written.clone(), pushdown, order).unwrap().root);
         assert!(expected.iter().all(|clause| kept.contains(clause)), "{kept:?}");
     }
 }

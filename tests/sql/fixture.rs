@@ -3,7 +3,7 @@
 use mdbook_join_demo::naive;
 use mdbook_join_demo::plan::rules::{JoinOrder, optimise};
 use mdbook_join_demo::plan::sql::{SqlError, bind};
-use mdbook_join_demo::plan::{ColumnId, Expr, Node, Operator, Query};
+use mdbook_join_demo::plan::{ColumnId, Expr, Node, Operator, Query, Settings};
 use mdbook_join_demo::table::{Batch, Column, Table, Value};
 
 /// Every combination of `pushdown` and `join_order`.
@@ -48,9 +48,13 @@ pub fn bound(sql: &str) -> Query {
     bind(sql, &mut shop).unwrap_or_else(|error| panic!("{sql}: {error}"))
 }
 
+pub fn planned(query: Query, pushdown: bool, join_order: JoinOrder) -> Result<Query, SqlError> {
+    optimise(query, &Settings { pushdown, join_order, ..Settings::for_sql() })
+}
+
 pub fn refusal(sql: &str) -> SqlError {
-    let planned = bind(sql, &mut shop).and_then(|query| optimise(query, true, JoinOrder::Cheapest));
-    planned.err().unwrap_or_else(|| panic!("{sql} was accepted"))
+    let plan = bind(sql, &mut shop).and_then(|query| planned(query, true, JoinOrder::Cheapest));
+    plan.err().unwrap_or_else(|| panic!("{sql} was accepted"))
 }
 
 /// The rows as [`table_of`] reads them, sorted unless the query sorts them. Or else the error.

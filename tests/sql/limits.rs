@@ -1,7 +1,6 @@
 //! A huge query is refused, and a large one runs. A test's thread has a stack of only 2 MiB.
 
-use crate::fixture::{SETTINGS, bound, refusal, rows_of, table_of};
-use mdbook_join_demo::plan::rules::optimise;
+use crate::fixture::{SETTINGS, bound, planned, refusal, rows_of, table_of};
 use mdbook_join_demo::plan::sql::bind;
 
 fn nested(before: &str, inner: &str, after: &str, times: usize) -> String {
@@ -105,7 +104,7 @@ fn within_the_limits() {
     ] {
         let written = bound(&sql);
         for (pushdown, order) in SETTINGS {
-            assert_eq!(rows_of(&optimise(written.clone(), pushdown, order).unwrap()), expected);
+            assert_eq!(rows_of(&planned(written.clone(), pushdown, order).unwrap()), expected);
         }
     }
 }
@@ -120,5 +119,5 @@ fn a_very_wide_table() {
     );
     let written = bind(&sql, &mut |_| Some(table.clone())).unwrap();
     let (pushdown, order) = SETTINGS[0];
-    assert!(rows_of(&optimise(written, pushdown, order).unwrap()).ends_with("19999 20000"));
+    assert!(rows_of(&planned(written, pushdown, order).unwrap()).ends_with("19999 20000"));
 }

@@ -1,8 +1,8 @@
 //! The plans that a class is shown, beside their rows. `SNAPSHOTS=overwrite` rewrites them.
 
-use crate::fixture::{bound, explain, rows_of};
+use crate::fixture::{bound, explain, planned, rows_of};
+use mdbook_join_demo::plan::rules::Estimates;
 use mdbook_join_demo::plan::rules::JoinOrder::{self, Cheapest, Written};
-use mdbook_join_demo::plan::rules::{Estimates, optimise};
 use mdbook_join_demo::plan::sql::bind;
 use mdbook_join_demo::plan::{Node, Operator};
 use mdbook_join_demo::table::{Batch, Column, Table, Type, Value};
@@ -10,7 +10,7 @@ use snapbox::{assert_data_eq, file};
 
 fn shown(cases: &[(&str, bool, JoinOrder)]) -> String {
     let show = |&(sql, pushdown, order): &(&str, bool, JoinOrder)| {
-        let query = optimise(bound(sql), pushdown, order).unwrap();
+        let query = planned(bound(sql), pushdown, order).unwrap();
         format!(
             "{sql}\npushdown = {pushdown}, join order = {order:?}\n\n{}\n=> [{}]\n",
             explain(&query),
@@ -66,7 +66,7 @@ fn copies_that_a_with_makes_are_made_before_the_join_that_takes_them() {
             "WITH copies AS (SELECT * FROM users JOIN (SELECT city AS salt FROM cities) c \
              ON {condition}) SELECT item FROM orders JOIN copies ON user = id AND price = salt"
         );
-        assert_eq!(keyless_joins(&optimise(bound(&sql), true, Cheapest).unwrap().root), 1, "{sql}");
+        assert_eq!(keyless_joins(&planned(bound(&sql), true, Cheapest).unwrap().root), 1, "{sql}");
     }
 }
 
@@ -102,7 +102,7 @@ fn estimates_of_a_table_larger_than_its_sample_are_near_the_truth() {
         ("SELECT * FROM t a JOIN t b USING (basket)", 160_000.0),
     ] {
         let query =
-            optimise(bind(sql, &mut |_| Some(table.clone())).unwrap(), true, Cheapest).unwrap();
+            planned(bind(sql, &mut |_| Some(table.clone())).unwrap(), true, Cheapest).unwrap();
         let estimate = Estimates::new(&query).rows(&query.root);
         assert!((0.8..1.25).contains(&(estimate / truth)), "{estimate} for {sql}");
     }

@@ -1,9 +1,8 @@
 //! The rules never change a random query's rows.
 
-use crate::fixture::{SETTINGS, explain};
+use crate::fixture::{SETTINGS, explain, planned};
 use crate::random_query::{Dialect, RandomQuery};
 use mdbook_join_demo::naive::{self, Verdict};
-use mdbook_join_demo::plan::rules::optimise;
 use mdbook_join_demo::plan::sql::bind;
 use mdbook_join_demo::plan::{Expr, Node, Operator};
 use std::collections::BTreeSet;
@@ -38,15 +37,15 @@ fn every_setting_gives_the_rows_of_the_query_as_written() {
         let sql = &format!("seed {seed}: {}", random.sql);
         let written = bind(&random.sql, &mut |name| random.table(name)).expect(sql);
         for (pushdown, order) in SETTINGS {
-            let planned = optimise(written.clone(), pushdown, order).expect(sql);
-            assert_well_formed(&planned.root, sql);
-            let Some(rows) = naive::rows(&planned).expect(sql) else { continue };
+            let plan = planned(written.clone(), pushdown, order).expect(sql);
+            assert_well_formed(&plan.root, sql);
+            let Some(rows) = naive::rows(&plan).expect(sql) else { continue };
             let verdict = naive::agrees(&written, &rows).expect(sql);
             let is_too_large = || naive::rows(&written).expect(sql).is_none();
             assert!(
                 verdict == Verdict::Agrees || is_too_large(),
                 "{verdict:?} for {sql}\n{}",
-                explain(&planned)
+                explain(&plan)
             );
             with_rows += u64::from(verdict == Verdict::Agrees && !rows.is_empty());
         }

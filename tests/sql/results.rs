@@ -1,9 +1,8 @@
 //! Answers worked out by hand, which the query must give as it is written and under every setting.
 
-use crate::fixture::{SETTINGS, bound, rows_of};
+use crate::fixture::{SETTINGS, bound, planned, rows_of};
 use mdbook_join_demo::compute::evaluate;
 use mdbook_join_demo::plan::Operator;
-use mdbook_join_demo::plan::rules::optimise;
 use mdbook_join_demo::table::{Batch, Value};
 
 fn assert_rows(cases: &[(&str, &str)]) {
@@ -11,8 +10,8 @@ fn assert_rows(cases: &[(&str, &str)]) {
         let written = bound(sql);
         assert_eq!(rows_of(&written), *expected, "{sql}");
         for (pushdown, order) in SETTINGS {
-            let planned = optimise(written.clone(), pushdown, order).unwrap();
-            assert_eq!(rows_of(&planned), *expected, "{sql}, {pushdown}, {order:?}");
+            let plan = planned(written.clone(), pushdown, order).unwrap();
+            assert_eq!(rows_of(&plan), *expected, "{sql}, {pushdown}, {order:?}");
         }
     }
 }

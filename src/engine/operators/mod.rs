@@ -29,6 +29,14 @@ use crate::plan::{Side, Strategy, Work};
 
 /// The rows of one operation of the plan.
 pub(super) fn start<'a>(run: &'a Execution<'a>, number: usize) -> Done<Stream<'a>> {
+    if !run.plan.operations[number].is_shared {
+        return start_work(run, number);
+    }
+    let files = run.shared_rows(number, || start_work(run, number))?;
+    Ok(Box::new(move |_, file, sink| files[file].iter().cloned().try_for_each(sink)))
+}
+
+fn start_work<'a>(run: &'a Execution<'a>, number: usize) -> Done<Stream<'a>> {
     let feed = |side| Feed::new(run, (number, side), |source| start(run, source));
     let join = match &run.plan.operations[number].work {
         Work::Join(join) => join,

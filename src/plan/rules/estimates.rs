@@ -4,7 +4,7 @@
 //! `d` distinct values, one pair of rows in `d` matches.
 
 use super::conjunct::{ColumnSet, as_key, columns_of};
-use super::table_sample;
+use super::table_sample::{self, Samples};
 use crate::compute;
 use crate::plan::{
     ColumnId, Comparison, Expr, Function, JoinKind, Node, Operator, Phase, Query, Side,
@@ -18,9 +18,15 @@ const EQUALITY_SHARE: f64 = 0.1;
 const OTHER_SHARE: f64 = 1.0 / 3.0;
 const WORDS_PER_LINE: f64 = 10.0;
 
+/// Work on fewer rows than this is left as the query has it. That keeps a small demo's plan plain.
+pub const LARGE: f64 = 100_000.0;
+/// Holding or grouping a row takes about as long as scanning this many.
+pub const HOLDING: f64 = 4.0;
+
 /// Guesses how many rows the nodes of one query make. It samples a table at most once.
 pub struct Estimates {
     tables: Vec<Sampled>,
+    samples: Samples,
     /// Where each column that a test or a key reads is scanned.
     origins: HashMap<ColumnId, Origin>,
     /// What each computed one is made of.
@@ -48,12 +54,6 @@ pub(super) struct JoinInput {
     pub columns: ColumnSet,
 }
 
-impl Sampled {
-    fn sample(&self) -> Option<&Batch> {
-        self.sample.get_or_init(|| table_sample::take(&self.table, &self.columns)).as_ref()
-    }
-}
-
 impl Estimates {
     /// Reads nothing until it is asked.
     pub fn new(query: &Query) -> Self {
@@ -64,11 +64,17 @@ impl Estimates {
         };
         let mut estimates = Self {
             tables: query.tables.iter().map(sampled).collect(),
+            samples: query.samples.clone(),
             origins: HashMap::new(),
             ingredients: HashMap::new(),
         };
         estimates.trace(&query.root, &mut ColumnSet::new());
         estimates
+    }
+
+    fn sample(&self, number: usize) -> Option<&Batch> {
+        let Sampled { table, columns, sample } = &self.tables[number];
+        sample.get_or_init(|| self.samples.of(number, table, columns)).as_ref()
     }
 
     /// Follows the columns that tests and keys read down to their scans.
@@ -141,6 +147,14 @@ impl Estimates {
         }
     }
 
+    /// About how many records are scanned for a node.
+    pub fn scanned(&self, node: &Node) -> f64 {
+        match node.inputs[..] {
+            [] => self.rows(node),
+            _ => node.inputs.iter().map(|input| self.scanned(input)).sum(),
+        }
+    }
+
     pub(super) fn input(&self, node: &Node) -> JoinInput {
         JoinInput { rows: self.rows(node), columns: columns_of(node) }
     }
@@ -206,7 +220,7 @@ impl Estimates {
         let sampled = &self.tables[*table];
         *distinct.get_or_init(|| {
             Some(table_sample::distinct(
-                sampled.sample()?,
+                self.sample(*table)?,
                 *position,
                 sampled.table.estimated_records() as f64,
             ))
@@ -234,7 +248,7 @@ impl Estimates {
     }
 
     fn sampled_share(&self, table: usize, tests: &[Expr]) -> Option<f64> {
-        let sample = self.tables[table].sample()?;
+        let sample = self.sample(table)?;
         let test = Expr::all(tests.to_vec())
             .substitute(&|id, kind| Expr::Column(self.origins[&id].position, kind));
         let passed = compute::select(&test, sample).ok()?.count_set_bits();

@@ -33,6 +33,10 @@ impl<'q> Fresh<'q> {
         Self { fields, copied_operators: 0 }
     }
 
+    pub fn fields(&self) -> &[Field] {
+        self.fields
+    }
+
     pub fn column(&self, id: ColumnId) -> Expr {
         Expr::Column(id, self.fields[id].column.kind)
     }

@@ -11,6 +11,7 @@
 //! | `join_order.rs` | Joins with small results come first |
 //! | `join_keys.rs` | Equalities between a join's inputs become its keys |
 //! | `pruning.rs` | A column is dropped as soon as nothing needs it |
+//! | `reduction.rs` | A large input is cut down to the keys that can match |
 //!
 //! A test that [may fail](super::Expr::may_fail), such as `a / b > 1`, never moves below a filter
 //! or a join that could be guarding it.
@@ -25,14 +26,18 @@ mod join_order;
 mod outer_joins;
 mod pruning;
 mod pushdown;
+mod reduction;
 mod simplify;
 mod subqueries;
 mod table_sample;
 
 pub use estimates::Estimates;
+pub(super) use estimates::{HOLDING, LARGE};
+pub use table_sample::Samples;
 
+use super::choice::ASSUMED_MEMORY;
 use super::sql::{SqlError, check_size};
-use super::{Query, on_large_stack};
+use super::{Query, Settings, Strategy, on_large_stack};
 use serde::{Deserialize, Serialize};
 
 /// In which order a query's tables are joined.
@@ -48,11 +53,8 @@ pub enum JoinOrder {
 
 /// Applies the rules. The result has the same rows, and no subqueries. Without `pushdown`, scans
 /// read every column, and the only tests that move are those that join two tables.
-pub fn optimise(
-    mut query: Query,
-    pushdown: bool,
-    join_order: JoinOrder,
-) -> Result<Query, SqlError> {
+pub fn optimise(mut query: Query, settings: &Settings) -> Result<Query, SqlError> {
+    let Settings { pushdown, join_order, strategy, .. } = *settings;
     on_large_stack(move || {
         let written = std::mem::take(&mut query.subqueries);
         query.root = subqueries::into_joins(query.root, &written, &mut query.fields)?;
@@ -71,6 +73,9 @@ pub fn optimise(
             query.root = pruning::columns(query.root, &query.output, &query.fields);
         }
         check_size(&query.root)?;
+        if pushdown && join_order == JoinOrder::Cheapest && strategy == Strategy::Auto {
+            reduction::large_inputs(&mut query, settings.memory_records.unwrap_or(ASSUMED_MEMORY));
+        }
         Ok(query)
     })
 }

@@ -21,7 +21,7 @@ pub(super) fn columns(root: Node, output: &[(String, ColumnId)], fields: &[Field
 }
 
 /// The node with only those of its columns that are needed.
-fn narrow(node: Node, needed: &ColumnSet, fields: &[Field]) -> Node {
+pub(super) fn narrow(node: Node, needed: &ColumnSet, fields: &[Field]) -> Node {
     let node = prune(node, needed, fields);
     let mut kept = node.columns();
     if kept.iter().all(|column| needed.contains(column)) {

@@ -1,32 +1,68 @@
 //! A few thousand records of a table, from which to guess at the rest.
 
-use crate::table::{Batch, DataError, Form, Keys, Table};
+use crate::table::{Batch, Form, Keys, Table};
+use arrow_array::ArrayRef;
+use std::collections::HashMap;
+use std::panic::resume_unwind;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
 /// A table with no more records than this is its own sample.
 const RECORDS: usize = 4096;
 /// At how many places a larger one is read, in case it is sorted.
 const PLACES: usize = 4;
 
-/// `None` if the table is empty, or has a fault, which is the job's to report.
-pub(super) fn take(table: &Table, columns: &[(usize, Form)]) -> Option<Batch> {
+/// The columns that have been sampled, by their table's position in a query. Copies share them, so
+/// that the rules and the cutting into stages read each once.
+#[derive(Clone, Debug, Default)]
+pub struct Samples(Arc<Mutex<HashMap<(usize, usize, Form), ArrayRef>>>);
+
+impl Samples {
+    /// `None` if the table is empty, or has a fault, which is the job's to report.
+    pub(super) fn of(
+        &self,
+        number: usize,
+        table: &Table,
+        columns: &[(usize, Form)],
+    ) -> Option<Batch> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = |&(position, form): &(usize, Form)| (number, position, form);
+        let mut new = columns.to_vec();
+        new.retain(|column| !known.contains_key(&name(column)));
+        if !new.is_empty() {
+            known.extend(new.iter().map(name).zip(take(table, &new)?.columns));
+        }
+        let columns: Vec<_> = columns.iter().map(|column| known[&name(column)].clone()).collect();
+        Some(Batch { rows: columns.first()?.len(), columns })
+    }
+}
+
+/// It is always the same records, whichever columns are asked for.
+fn take(table: &Table, columns: &[(usize, Form)]) -> Option<Batch> {
     let blocks = table.block_count();
     let places = if table.estimated_records() > RECORDS as u64 { PLACES.min(blocks) } else { 1 };
-    let mut batches = Vec::new();
-    let mut read = |place: usize| -> Result<(), DataError> {
-        let mut wanted = RECORDS / places;
+    let read = |place: usize| {
+        let (mut wanted, mut batches) = (RECORDS / places, Vec::new());
         for block in place * blocks / places..(place + 1) * blocks / places {
-            for batch in table.scan(block, columns)? {
-                let batch = batch?;
+            for batch in table.scan(block, columns).ok()? {
+                let batch = batch.ok()?;
                 batches.push(batch.slice(0, batch.rows.min(wanted)));
                 wanted = wanted.saturating_sub(batch.rows);
                 if wanted == 0 {
-                    return Ok(());
+                    return Some(batches);
                 }
             }
         }
-        Ok(())
+        Some(batches)
     };
-    (0..places).try_for_each(&mut read).ok()?;
+    // Rayon's threads may all be waiting for this one, which is not theirs.
+    let batches = thread::scope(|scope| {
+        let others: Vec<_> = (1..places).map(|place| scope.spawn(move || read(place))).collect();
+        let first = read(0);
+        let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
+        [first].into_iter().chain(others).collect::<Option<Vec<_>>>()
+    })?
+    .concat();
     (!batches.is_empty()).then(|| Batch::concat(&batches))
 }
 

@@ -99,6 +99,7 @@ impl Draft {
             tables: self.tables,
             fields: self.fields,
             output,
+            samples: Default::default(),
             subqueries: Vec::new(),
         };
         let (text, spellings) = (self.text, self.spellings);

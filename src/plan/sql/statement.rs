@@ -29,7 +29,8 @@ impl<'a> Binder<'a> {
                 .asked_by([clause]);
         }
         let Self { tables, fields, subqueries, .. } = self;
-        Ok(Query { root, tables, fields, output: unique_names(columns), subqueries })
+        let (samples, output) = (Default::default(), unique_names(columns));
+        Ok(Query { root, tables, samples, fields, output, subqueries })
     }
 
     pub fn query(&mut self, syntax: &'a ast::Query) -> Bound<Relation> {

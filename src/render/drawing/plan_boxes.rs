@@ -121,6 +121,14 @@ impl Builder<'_> {
                 let scan = self.add(name, &detail, (counts[0], "record"), clauses);
                 (scan, vec![Some(scan)])
             }
+            // The drawing is a tree, so rows that are read again come from a box of their own.
+            &Upstream::Operation(number) if self.plan.operations[number].files.is_some() => {
+                let detail = format!(
+                    "Read the files of stage {} again",
+                    self.report.plan.operations[number].stage
+                );
+                (self.add("Files", &detail, (counts[0], "row"), &[]), vec![None])
+            }
             &Upstream::Operation(number) => {
                 let (plan, report, title) = (&mut *self.plan, self.report, self.title);
                 (Builder { plan, report, number, title }.operation(), vec![None])
