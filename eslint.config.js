@@ -12,7 +12,7 @@ export default [
   },
   {
     // Tests run in Node, and send functions to run in the page.
-    files: ["tests/browser/*.js"],
+    files: ["tests/browser/*.js", "benches/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

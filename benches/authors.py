@@ -1,4 +1,4 @@
-"""What an author waits for: a build, and a rebuild after an edit."""
+"""What an author waits for: a build, a rebuild after an edit, and a step in the page."""
 
 import importlib.util
 import json
@@ -134,6 +134,12 @@ def serve(setup: Setup) -> None:
     times = {"First build": first, "After a prose edit": statistics.median(edits)}
     rows = [[when, f"{seconds * 1000:,.0f} ms"] for when, seconds in times.items()]
     print_table("Our book under `mdbook serve`", ["When", "In the preprocessor"], rows)
+
+
+def page(setup: Setup) -> None:
+    print("\n### A step in the page\n", flush=True)
+    environment = os.environ | {"JOIN_DEMO_BIN": str(setup.binary)}
+    subprocess.run(["node", HERE / "page.js"], env=environment, check=True)
 
 
 def wait_for(server: subprocess.Popen[str], message: str) -> None:

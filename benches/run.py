@@ -19,6 +19,7 @@ OTHERS = {
     "build": authors.build,
     "serve": authors.serve,
     "demos": authors.demos,
+    "page": authors.page,
 }
 SECTIONS = [*engine.SECTIONS, *OTHERS]
 
