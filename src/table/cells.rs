@@ -1,16 +1,13 @@
 //! One column of a batch as text that has not been copied or parsed yet.
 
+use super::cache::{CACHED_BYTES, ask_for};
 use arrow_array::{Array, ArrayRef, LargeStringArray, UInt32Array};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
-use prefetch_index::prefetch_index;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// How many bytes are copied at once. A copy of a fixed size needs no call and no loop.
 pub const STRIDE: usize = 32;
-
-/// This much stays in a core's cache by itself.
-pub const CACHED_BYTES: usize = 512 << 10;
 
 /// Where a cell's text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,8 +120,8 @@ pub fn take_strings(array: &LargeStringArray, rows: &UInt32Array) -> ArrayRef {
     let text = array.value_data();
     if text.len() > CACHED_BYTES {
         for start in extents.iter().map(|extent| extent.start as usize) {
-            prefetch_index(text, start);
-            prefetch_index(text, start.wrapping_add(STRIDE - 1));
+            ask_for(text, start);
+            ask_for(text, start.wrapping_add(STRIDE - 1));
         }
     }
     let padded = (text.len() < extents.len()).then(|| [text, &[0; STRIDE]].concat());

@@ -2,6 +2,7 @@
 
 mod batch;
 mod block_scan;
+pub(crate) mod cache;
 pub(crate) mod cells;
 mod column;
 mod complaint;

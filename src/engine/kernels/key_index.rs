@@ -6,7 +6,7 @@
 
 use crate::engine::records::Stretch;
 use crate::table::Key;
-use prefetch_index::prefetch_index;
+use crate::table::cache::ask_for;
 
 /// How many lookups are warmed together.
 pub const WARMED: usize = 128;
@@ -74,7 +74,7 @@ impl KeyIndex {
     /// Asks for the memory that looking one key up will need.
     #[inline(always)]
     pub fn expect(&self, key: Key<'_>) {
-        prefetch_index(&self.lines, self.home(key.mixed()));
+        ask_for(&self.lines, self.home(key.mixed()));
     }
 
     /// Asks for the memory that looking these records up will need.
@@ -85,15 +85,15 @@ impl KeyIndex {
         let (mut hashes, count) = ([0; WARMED], records.len());
         for (hash, record) in hashes.iter_mut().zip(records) {
             *hash = record.key().mixed();
-            prefetch_index(&self.lines, self.home(*hash));
+            ask_for(&self.lines, self.home(*hash));
             // One key in thirty found its own line full.
-            prefetch_index(&self.lines, self.home(*hash) + 1);
+            ask_for(&self.lines, self.home(*hash) + 1);
         }
         for &hash in hashes.iter().take(count).take_while(|_| !self.long_keys.is_empty()) {
             let line = &self.lines[self.home(hash)];
             if let Some(value) = line.values.get(line.having(hash).trailing_zeros() as usize) {
-                prefetch_index(&self.long_keys, (value & !LONG) as usize);
-                prefetch_index(&self.long_keys, (value & !LONG) as usize + 3);
+                ask_for(&self.long_keys, (value & !LONG) as usize);
+                ask_for(&self.long_keys, (value & !LONG) as usize + 3);
             }
         }
     }

@@ -1,15 +1,14 @@
 //! Asking for scattered memory before a loop reads it, so that the cache's misses overlap.
 
 use crate::table::Batch;
-use crate::table::cells::CACHED_BYTES;
+use crate::table::cache::{CACHED_BYTES, ask_for};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Int64Type};
-use prefetch_index::prefetch_index;
 
 /// Asks for these items of a list.
 pub fn at<T>(list: &[T], places: &[u32]) {
     if size_of_val(list) > CACHED_BYTES {
-        places.iter().for_each(|&place| prefetch_index(list, place as usize));
+        places.iter().for_each(|&place| ask_for(list, place as usize));
     }
 }
 
