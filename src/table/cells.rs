@@ -1,6 +1,6 @@
 //! One column of a batch as text that has not been copied or parsed yet.
 
-use super::cache::{CACHED_BYTES, ask_for};
+use super::cache::{ask_for, asking_ahead};
 use arrow_array::{Array, ArrayRef, LargeStringArray, UInt32Array};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
 use std::ops::Range;
@@ -79,7 +79,11 @@ impl<'a> CellTexts<'a> {
         let size: usize = self.extents.iter().map(|extent| extent.size()).sum();
         let (mut bytes, mut end) = (vec![0; size + STRIDE], 0);
         let mut offsets = vec![0; self.extents.len() + 1];
-        for (extent, offset) in self.extents.iter().zip(&mut offsets[1..]) {
+        let extents = asking_ahead(self.text, self.extents, |extent| {
+            ask_for(self.text, extent.start as usize);
+            ask_for(self.text, (extent.start as usize).wrapping_add(STRIDE - 1));
+        });
+        for (extent, offset) in extents.zip(&mut offsets[1..]) {
             extent.copy(self.text, &mut bytes[end..]);
             end += extent.size();
             *offset = end as i64;
@@ -110,20 +114,17 @@ pub fn list_strings<'a>(array: &'a LargeStringArray, extents: &mut Vec<Extent>) 
 pub fn take_strings(array: &LargeStringArray, rows: &UInt32Array) -> ArrayRef {
     let offsets = array.value_offsets();
     let extent = |row: usize| Extent::new(offsets[row] as usize, offsets[row + 1] as usize);
+    let wanted = asking_ahead(offsets, rows.values(), |&row| ask_for(offsets, row as usize));
+    let wanted = wanted.map(|&row| row as usize);
     let extents: Vec<_> = if array.null_count() + rows.null_count() == 0 {
-        rows.values().iter().map(|&row| extent(row as usize)).collect()
+        wanted.map(extent).collect()
     } else {
-        let with_value = |row: u32| array.is_valid(row as usize).then(|| extent(row as usize));
-        rows.iter().map(|row| row.and_then(with_value).unwrap_or(Extent::MISSING)).collect()
+        let has_value = |at, row| rows.is_valid(at) && array.is_valid(row);
+        let cell = |(at, row)| if has_value(at, row) { extent(row) } else { Extent::MISSING };
+        wanted.enumerate().map(cell).collect()
     };
     // Of a few short values, most would be too near the end to be copied in one stride.
     let text = array.value_data();
-    if text.len() > CACHED_BYTES {
-        for start in extents.iter().map(|extent| extent.start as usize) {
-            ask_for(text, start);
-            ask_for(text, start.wrapping_add(STRIDE - 1));
-        }
-    }
     let padded = (text.len() < extents.len()).then(|| [text, &[0; STRIDE]].concat());
     CellTexts { text: padded.as_deref().unwrap_or(text), extents: &extents }.to_array()
 }

@@ -12,12 +12,10 @@ pub fn at<T>(list: &[T], places: &[u32]) {
     }
 }
 
-/// Asks for some rows of a batch. Of a text, that is where it is: copying it asks for the rest.
+/// Asks for the numbers in some rows of a batch. Copying a text asks for what it needs.
 pub fn rows(batch: &Batch, rows: &[u32]) {
     for column in &batch.columns {
-        if let Some(texts) = column.as_string_opt::<i64>() {
-            at(texts.value_offsets(), rows);
-        } else if let Some(numbers) = column.as_primitive_opt::<Int64Type>() {
+        if let Some(numbers) = column.as_primitive_opt::<Int64Type>() {
             at(numbers.values(), rows);
         } else if let Some(numbers) = column.as_primitive_opt::<Decimal128Type>() {
             at(numbers.values(), rows);
