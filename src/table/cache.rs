@@ -25,8 +25,5 @@ pub fn asking_ahead<'a, T, I>(
 ) -> impl Iterator<Item = &'a I> {
     let ahead = if size_of_val(list) > CACHED_BYTES { AHEAD } else { items.len() };
     let mut later = items.get(ahead..).unwrap_or_default().iter();
-    items.iter().map(move |item| {
-        later.next().inspect(|later| ask(later));
-        item
-    })
+    items.iter().inspect(move |_| later.next().into_iter().for_each(&ask))
 }

@@ -12,10 +12,13 @@ const RECORDS: usize = 4096;
 /// At how many places a larger one is read, in case it is sorted.
 const PLACES: usize = 4;
 
-/// The columns that have been sampled, by their table's position in a query. Copies share them, so
-/// that the rules and the cutting into stages read each once.
+/// A table's position in a query, a column's in that table, and how the column is read.
+type ColumnName = (usize, usize, Form);
+
+/// The columns that have been sampled. Copies share them, so that the rules and the cutting into
+/// stages read each once.
 #[derive(Clone, Debug, Default)]
-pub struct Samples(Arc<Mutex<HashMap<(usize, usize, Form), ArrayRef>>>);
+pub struct Samples(Arc<Mutex<HashMap<ColumnName, ArrayRef>>>);
 
 impl Samples {
     /// `None` if the table is empty, or has a fault, which is the job's to report.
