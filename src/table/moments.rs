@@ -108,7 +108,11 @@ pub fn read_clear(text: &[u8]) -> Option<Value> {
             .filter(|(_, offset)| offset.is_none())
             .map(|(time, _)| time_of_day(time));
     }
-    let patterns = if has_month(text) { &NAMED_MONTH[..] } else { &["%m/%Y"] };
+    let patterns = match text {
+        _ if has_month(text) => &NAMED_MONTH[..],
+        [b'0'..=b'9', ..] => &["%m/%Y"],
+        _ => &[],
+    };
     patterns.iter().find_map(|pattern| {
         let (mut parsed, length) = BrokenDownTime::parse_prefix(pattern, text).ok()?;
         parsed.set_day(parsed.day().or(Some(1))).ok()?;
