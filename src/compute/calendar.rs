@@ -6,9 +6,8 @@ use crate::plan::Scalar;
 use crate::table::{DAY, Type, Value};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
+use jiff::Span;
 use jiff::civil::{DateTime, date};
-use jiff::tz::Offset;
-use jiff::{Span, Timestamp};
 
 const SECOND: i128 = 1_000_000_000;
 
@@ -38,10 +37,8 @@ fn part(scalar: Scalar) -> Option<fn(DateTime) -> i64> {
 /// A part of each of an array of dates, if that is what is asked for.
 pub(super) fn parts(scalar: Scalar, dates: &Operand) -> Option<Operand> {
     let part = part(scalar).filter(|_| dates.kind == Type::Date)?;
-    let parts = dates.array.as_primitive::<Int64Type>().try_unary::<_, Int64Type, _>(|days| {
-        let midnight = Timestamp::from_second(days.saturating_mul(86_400));
-        midnight.map(|midnight| part(Offset::UTC.to_datetime(midnight)))
-    });
+    let of_day = |days| Value::Date(days).clock().map(part).ok_or(());
+    let parts = dates.array.as_primitive::<Int64Type>().try_unary::<_, Int64Type, _>(of_day);
     Some(dates.with(parts.ok()?, Type::Integer))
 }
 

@@ -30,7 +30,7 @@ const SPARSE: usize = 16;
 /// An expression's value for each row. Its columns are positions in the batch.
 pub fn evaluate(expr: &Expr, batch: &Batch) -> Result<ArrayRef, DataError> {
     if batch.rows == 0 {
-        return Ok(Value::column([], expr.kind()));
+        return Ok(Value::column(Vec::<Value>::new(), expr.kind()));
     }
     let attempt = |careful| Evaluator { batch, careful }.operand(expr);
     Ok(attempt(false).or_else(|_| attempt(true))?.spread(batch.rows))
@@ -211,10 +211,18 @@ fn a_row_at_a_time(
     kind: Type,
 ) -> Result<Operand, DataError> {
     let (rows, is_constant) = Operand::shape(operands);
+    let (mut arguments, mut fault) = (vec![Value::Null; operands.len()], None);
     let results = (0..rows).map(|row| {
-        let arguments: Vec<_> = operands.iter().map(|operand| operand.value(row)).collect();
-        scalar::apply(function, &arguments, kind)
+        for (argument, operand) in arguments.iter_mut().zip(operands) {
+            if row == 0 || !operand.is_constant {
+                argument.read(&operand.array, operand.kind, row);
+            }
+        }
+        if fault.is_some() {
+            return Value::Null;
+        }
+        scalar::apply(function, &arguments, kind).map_err(|it| fault = Some(it)).unwrap_or_default()
     });
-    let results = results.collect::<Result<Vec<_>, _>>()?;
-    Ok(Operand { array: Value::column(&results, kind), kind, is_constant })
+    let array = Value::column(results, kind);
+    fault.map_or(Ok(Operand { array, kind, is_constant }), Err)
 }

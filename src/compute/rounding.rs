@@ -26,6 +26,9 @@ pub(super) fn round(number: &Value, places: i64) -> Option<Value> {
     Some(match *number {
         Value::Integer(whole) => Value::Integer(exact(whole.into(), 0)?.try_into().ok()?),
         Value::Decimal(digits, scale) => Value::Decimal(exact(digits, scale)?, scale),
+        Value::Float(real) if let Some(rounded) = clearly_rounded(real, places) => {
+            Value::Float(rounded)
+        }
         // As Spark does, this rounds the digits that a reader sees: 2.675 is stored as 2.67499...
         Value::Float(real) if real.is_finite() => {
             let text = format!("{real:e}");
@@ -40,6 +43,14 @@ pub(super) fn round(number: &Value, places: i64) -> Option<Value> {
     })
 }
 
+/// A rounded float, unless it is so near a half, or so large, that its digits must be looked at.
+fn clearly_rounded(real: f64, places: i64) -> Option<f64> {
+    let one = 10_i64.checked_pow(places.try_into().ok()?)? as f64;
+    let scaled = Some((real * one).abs()).filter(|&scaled| scaled < 1e12)?;
+    let [low, high] = [0.499, 0.501].map(|half| (scaled + half) as i64);
+    (low == high).then(|| (low as f64 / one).copysign(real) + 0.0)
+}
+
 /// The nearest whole number that is not below a number, or not above it.
 pub(super) fn whole(number: &Value, upwards: bool) -> Value {
     match *number {
@@ -49,5 +60,22 @@ pub(super) fn whole(number: &Value, upwards: bool) -> Value {
             Value::Decimal(digits.div_euclid(one) + i128::from(upwards && digits % one != 0), 0)
         }
         _ => number.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_rounds_as_the_decimal_that_it_is_written_as() {
+        let near = [0, 2_675_000, 999_999_999_999_000].map(|middle| middle - 600..middle + 600);
+        for (digits, places) in near.into_iter().flatten().zip((-2..7).cycle()) {
+            for exact in [Value::Decimal(digits, 3), Value::Decimal(-digits, 6)] {
+                let real = round(&Value::Float(exact.float().unwrap()), places).unwrap();
+                let wanted = round(&exact, places).unwrap().float().unwrap();
+                assert_eq!(real.to_string(), format!("{wanted:?}"), "{exact} to {places} places");
+            }
+        }
     }
 }

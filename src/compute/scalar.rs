@@ -16,13 +16,19 @@ pub(crate) fn apply(
         Function::TryCast => Ok(convert(&arguments[0], kind).unwrap_or_default()),
         Function::OnlyRow if arguments[1] > Value::Integer(1) => Err(several_rows()),
         Function::OnlyRow => Ok(arguments[0].clone()),
-        Function::Scalar(scalar) if !scalar.skips_nulls() && arguments.contains(&Value::Null) => {
+        Function::Scalar(scalar)
+            if !scalar.skips_nulls() && arguments.iter().any(Value::is_null) =>
+        {
             Ok(Value::Null)
         }
         Function::Scalar(scalar) => {
             let too_large = || overflow(format!("{}({})", scalar.names()[0], arguments[0]));
             let result = named(scalar, arguments)?.ok_or_else(too_large)?;
-            convert(&result, kind).map_err(|_| too_large())
+            if result.kind() == kind {
+                Ok(result)
+            } else {
+                convert(&result, kind).map_err(|_| too_large())
+            }
         }
         _ => unreachable!("{function:?} has a kernel"),
     }

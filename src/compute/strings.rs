@@ -36,9 +36,10 @@ pub(super) fn apply(scalar: Scalar, text: &str, arguments: &[Value]) -> Result<V
         Scalar::Right => substring(text, -count, count).to_owned(),
         Scalar::Reverse => text.chars().rev().collect(),
         Scalar::Concat => {
-            let parts: Vec<_> = (0..arguments.len()).map(|nth| other(nth, "")).collect();
-            fits(parts.iter().map(|part| part.len()).sum(), 1)?;
-            parts.concat()
+            let parts = (0..arguments.len()).map(|nth| other(nth, ""));
+            let size = parts.clone().map(str::len).sum();
+            fits(size, 1)?;
+            parts.fold(String::with_capacity(size), |all, part| all + part)
         }
         Scalar::Replace if sought.is_empty() => text.to_owned(),
         Scalar::Replace => {

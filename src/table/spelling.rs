@@ -6,7 +6,6 @@ use super::value::Value;
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Int64Type};
-use jiff::{Timestamp, tz::Offset};
 use std::io::Write;
 
 /// Lists the text of each value, and returns the bytes that it is in: `room`, or the array's own.
@@ -36,12 +35,7 @@ pub fn spell<'a>(
         }
         Type::Date => {
             let values = array.as_primitive::<Int64Type>().values();
-            // Several times as quick as `Value::clock`, but it lacks the calendar's last day.
-            let date = |days: i64| {
-                let midnight = Timestamp::from_second(days.checked_mul(86_400)?).ok()?;
-                Some(Offset::UTC.to_datetime(midnight).date())
-            };
-            each(array, room, extents, |row, out| match date(values[row]) {
+            each(array, room, extents, |row, out| match Value::Date(values[row]).clock() {
                 Some(day) if day.year() >= 0 => {
                     let [a, b] = two_digits(day.year() as u64 / 100);
                     let [c, d] = two_digits(day.year() as u64 % 100);

@@ -1,13 +1,14 @@
 //! One value on its own: a literal, a key's label, a cell of a figure. Tasks work on arrays.
 
 use super::types::Type;
+use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Float64Type, Int64Type};
-use arrow_array::{
-    Array, ArrayRef, BooleanArray, Decimal128Array, Float64Array, Int64Array, LargeStringArray,
-};
-use jiff::SignedDuration;
+use arrow_array::{Array, ArrayRef, BooleanArray, Decimal128Array, Float64Array, Int64Array};
 use jiff::civil::DateTime;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -58,24 +59,40 @@ impl Value {
         }
     }
 
+    /// Becomes the value in one row of a column, in the memory that it has.
+    pub fn read(&mut self, column: &dyn Array, kind: Type, row: usize) {
+        match self {
+            Self::Text(text) if kind == Type::Text && column.is_valid(row) => {
+                column.as_string::<i64>().value(row).clone_into(text)
+            }
+            _ => *self = Self::at(column, kind, row),
+        }
+    }
+
     /// A column of type `kind`. A value that the type cannot hold becomes a missing one.
-    pub fn column<'v>(values: impl IntoIterator<Item = &'v Self>, kind: Type) -> ArrayRef {
+    pub fn column(values: impl IntoIterator<Item: Borrow<Self>>, kind: Type) -> ArrayRef {
         let values = values.into_iter();
         match kind {
-            Type::Boolean => Arc::new(BooleanArray::from_iter(values.map(|value| match value {
-                Self::Boolean(flag) => Some(*flag),
-                _ => None,
-            }))),
-            Type::Text => Arc::new(LargeStringArray::from_iter(values.map(|value| match value {
-                Self::Text(text) => Some(text),
-                _ => None,
-            }))),
-            Type::Float => Arc::new(Float64Array::from_iter(values.map(Self::float))),
+            Type::Boolean => {
+                Arc::new(BooleanArray::from_iter(values.map(|value| match value.borrow() {
+                    Self::Boolean(flag) => Some(*flag),
+                    _ => None,
+                })))
+            }
+            Type::Text => {
+                let mut texts = LargeStringBuilder::with_capacity(values.size_hint().0, 0);
+                values.for_each(|value| match value.borrow() {
+                    Self::Text(text) => texts.append_value(text),
+                    _ => texts.append_null(),
+                });
+                Arc::new(texts.finish())
+            }
+            Type::Float => Arc::new(Float64Array::from_iter(values.map(|it| it.borrow().float()))),
             Type::Null | Type::Integer | Type::Date => Arc::new(Int64Array::from_iter(
-                values.map(|value| value.digits_as(kind)?.try_into().ok()),
+                values.map(|value| value.borrow().digits_as(kind)?.try_into().ok()),
             )),
             Type::Decimal(_) | Type::Timestamp { .. } | Type::Time => Arc::new(
-                Decimal128Array::from_iter(values.map(|value| value.digits_as(kind)))
+                Decimal128Array::from_iter(values.map(|value| value.borrow().digits_as(kind)))
                     .with_data_type(kind.arrow()),
             ),
         }
@@ -88,6 +105,8 @@ impl Value {
             (Self::Date(days), Type::Timestamp { .. }) => Some(i128::from(*days) * DAY),
             (Self::Timestamp(nanos, _), Type::Timestamp { .. })
             | (Self::Time(nanos), Type::Time) => Some(*nanos),
+            (Self::Integer(whole), Type::Integer) => Some((*whole).into()),
+            (Self::Decimal(digits, own), Type::Decimal(scale)) if *own == scale => Some(*digits),
             (_, Type::Integer) => self.digits_as(Type::Decimal(0)),
             (_, Type::Decimal(scale)) => {
                 let (digits, own) = self.exact()?;
@@ -145,9 +164,17 @@ impl Value {
     }
 
     /// The date and the time of day of a date, a timestamp or a time.
+    #[inline(always)]
     pub fn clock(&self) -> Option<DateTime> {
-        let since = SignedDuration::try_from_nanos_i128(self.nanos()?)?;
-        DateTime::constant(1970, 1, 1, 0, 0, 0, 0).checked_add(since).ok()
+        let since = match *self {
+            Self::Date(days) => SignedDuration::from_secs(days.checked_mul(86_400)?),
+            _ => SignedDuration::try_from_nanos_i128(self.nanos()?)?,
+        };
+        // A `Timestamp` is several times as quick, but lacks the calendar's first and last days.
+        match Timestamp::from_duration(since) {
+            Ok(instant) => Some(Offset::UTC.to_datetime(instant)),
+            Err(_) => DateTime::constant(1970, 1, 1, 0, 0, 0, 0).checked_add(since).ok(),
+        }
     }
 
     fn nanos(&self) -> Option<i128> {
@@ -182,6 +209,9 @@ impl Ord for Value {
             (Self::Boolean(one), Self::Boolean(other)) => one.cmp(other),
             (Self::Text(one), Self::Text(other)) => one.cmp(other),
             (Self::Integer(one), Self::Integer(other)) => one.cmp(other),
+            (Self::Decimal(one, scale), Self::Decimal(other, same)) if scale == same => {
+                one.cmp(other)
+            }
             _ if let Some((one, other)) = self.exact().zip(other.exact()) => {
                 let power = |scale: u8| 10_i128.pow(scale.into());
                 let parts = |(digits, scale): (i128, u8)| {

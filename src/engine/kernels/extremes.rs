@@ -50,12 +50,15 @@ impl Extremes {
             }
             _ => {
                 self.any.resize(group_count, Vec::new());
-                for (row, &group) in
-                    groups.iter().enumerate().filter(|&(row, _)| first.is_valid(row))
-                {
-                    let (best, value) = (&mut self.any[group as usize], values.row(types, row));
-                    if best.is_empty() || (value > *best) == greatest {
-                        *best = value;
+                let mut value = vec![Value::Null; types.len()];
+                for (row, &group) in groups.iter().enumerate() {
+                    for ((cell, column), &kind) in value.iter_mut().zip(&values.columns).zip(types)
+                    {
+                        cell.read(column, kind, row);
+                    }
+                    let best = &mut self.any[group as usize];
+                    if !value[0].is_null() && (best.is_empty() || (value > *best) == greatest) {
+                        best.clone_from(&value);
                     }
                 }
             }
