@@ -73,7 +73,7 @@ impl<'a> Groups<'a> {
         add_up: impl Fn(Stretch, &mut Self),
     ) -> Result<(), DataError> {
         for stretch in records.stretches(WARMED) {
-            self.numbers.warm(stretch.clone());
+            self.numbers.warm(stretch.clone().map(Record::key));
             add_up(stretch, self);
         }
         let (batch, key, count) = (&records.parcel.batch, &records.roles.key, self.numbers.len());

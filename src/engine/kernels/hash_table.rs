@@ -5,6 +5,7 @@ use super::key_index::{KeyIndex, WARMED};
 use crate::engine::records::{Record, Records, Stretch};
 use crate::engine::task::Done;
 use crate::table::Key;
+use std::sync::OnceLock;
 
 /// No row.
 pub const NONE: u32 = u32::MAX;
@@ -17,9 +18,42 @@ const LISTED_KEYS: u64 = 1 << 23;
 
 pub struct HashTable {
     firsts: Firsts,
-    /// For each row, the next with its key; and for a first row, the last. Empty until a key repeats.
-    next: Vec<u32>,
-    last: Vec<u32>,
+    /// Each row that repeats a key, after that key's first row.
+    repeats: Vec<(u32, u32)>,
+    /// The same by key, made when a second match is first wanted.
+    lists: OnceLock<Lists>,
+}
+
+/// Each key's later rows side by side, where a chain of them would miss the cache at every link.
+struct Lists {
+    /// Where those of each first row start, and last where they all end.
+    starts: Vec<u32>,
+    rows: Vec<u32>,
+}
+
+impl Lists {
+    fn of(repeats: &[(u32, u32)]) -> Self {
+        let count = repeats.last().map_or(0, |&(_, row)| row as usize + 1);
+        let (mut starts, mut rows) = (vec![0; count], vec![0; repeats.len()]);
+        repeats.iter().for_each(|&(first, _)| starts[first as usize] += 1);
+        starts.iter_mut().fold(0, |before, end| {
+            *end += before;
+            *end
+        });
+        for &(first, row) in repeats.iter().rev() {
+            starts[first as usize] -= 1;
+            rows[starts[first as usize] as usize] = row;
+        }
+        Self { starts, rows }
+    }
+
+    #[inline(always)]
+    fn after(&self, first: u32) -> &[u32] {
+        match self.starts.get(first as usize..first as usize + 2) {
+            Some(&[start, end]) => &self.rows[start as usize..end as usize],
+            _ => &[],
+        }
+    }
 }
 
 /// The first row of each key.
@@ -80,13 +114,16 @@ pub struct Bucket<'t, 'k> {
 /// The rows of one key, in input order.
 #[derive(Clone)]
 pub struct Matches<'t> {
-    next: &'t [u32],
-    row: u32,
+    first: u32,
+    /// The table, while the key's later rows are still to be looked for in it.
+    table: Option<&'t HashTable>,
+    is_begun: bool,
+    later: &'t [u32],
 }
 
 impl HashTable {
     pub fn with_room_for(records: &Records) -> Self {
-        Self { firsts: Firsts::with_room_for(records), next: Vec::new(), last: Vec::new() }
+        Self { firsts: Firsts::with_room_for(records), repeats: Vec::new(), lists: OnceLock::new() }
     }
 
     #[inline(always)]
@@ -96,7 +133,9 @@ impl HashTable {
 
     #[inline(always)]
     pub fn get(&self, key: Key<'_>) -> Matches<'_> {
-        Matches { next: &self.next, row: self.firsts.get(key) }
+        let first = self.firsts.get(key);
+        let table = (first != NONE && !self.repeats.is_empty()).then_some(self);
+        Matches { first, table, is_begun: first == NONE, later: &[] }
     }
 
     /// Hands `probe` a few records at a time, having asked for the memory that their keys lead to.
@@ -107,7 +146,7 @@ impl HashTable {
     ) -> Done {
         records.stretches(WARMED).try_for_each(|stretch| {
             if let Firsts::Hashed(index) = &self.firsts {
-                index.warm(stretch.clone());
+                index.warm(stretch.clone().map(Record::key));
             }
             probe(stretch)
         })
@@ -117,13 +156,9 @@ impl HashTable {
 impl Bucket<'_, '_> {
     #[inline(always)]
     pub fn push(self, record: Record<'_>) {
-        let (HashTable { firsts, next, last }, rows) = (self.table, record.of.len());
-        let first = firsts.get_or_insert(self.key, record);
+        let first = self.table.firsts.get_or_insert(self.key, record);
         if first != record.row {
-            next.resize(rows, NONE);
-            last.resize(rows, NONE);
-            let before = std::mem::replace(&mut last[first as usize], record.row);
-            next[if before == NONE { first } else { before } as usize] = record.row;
+            self.table.repeats.push((first, record.row));
         }
     }
 }
@@ -133,8 +168,12 @@ impl Iterator for Matches<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<u32> {
-        let row = Some(self.row).filter(|&row| row != NONE)?;
-        self.row = self.next.get(row as usize).copied().unwrap_or(NONE);
-        Some(row)
+        if !std::mem::replace(&mut self.is_begun, true) {
+            return Some(self.first);
+        }
+        if let Some(HashTable { repeats, lists, .. }) = self.table.take() {
+            self.later = lists.get_or_init(|| Lists::of(repeats)).after(self.first);
+        }
+        self.later.split_off_first().copied()
     }
 }

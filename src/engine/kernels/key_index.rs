@@ -4,7 +4,6 @@
 //! lookups at once, which `hashbrown` has no way to do. Among a million integer keys, a lookup takes
 //! 7 ns in a table of this design, and 24 ns in that of `hashbrown` 0.17.
 
-use crate::engine::records::Stretch;
 use crate::table::Key;
 use crate::table::cache::ask_for;
 
@@ -77,14 +76,14 @@ impl KeyIndex {
         ask_for(&self.lines, self.home(key.mixed()));
     }
 
-    /// Asks for the memory that looking these records up will need.
-    pub fn warm(&self, records: Stretch<'_>) {
+    /// Asks for the memory that looking up to [`WARMED`] keys up will need.
+    pub fn warm<'k>(&self, keys: impl ExactSizeIterator<Item = Key<'k>>) {
         if self.lines.len() < CACHED_LINES {
             return;
         }
-        let (mut hashes, count) = ([0; WARMED], records.len());
-        for (hash, record) in hashes.iter_mut().zip(records) {
-            *hash = record.key().mixed();
+        let (mut hashes, count) = ([0; WARMED], keys.len());
+        for (hash, key) in hashes.iter_mut().zip(keys) {
+            *hash = key.mixed();
             ask_for(&self.lines, self.home(*hash));
             // One key in thirty found its own line full.
             ask_for(&self.lines, self.home(*hash) + 1);

@@ -2,7 +2,7 @@
 //!
 //! `most_common` must keep them all, as one that leads nowhere can still lead overall.
 
-use super::key_index::KeyIndex;
+use super::key_index::{KeyIndex, WARMED};
 use super::radix::counting_sort;
 use crate::table::{Batch, Keys, Type, Value};
 use arrow_array::cast::AsArray;
@@ -56,8 +56,14 @@ impl Tallies {
         let numbers: ArrayRef =
             Arc::new(Int64Array::from_iter_values(groups.iter().map(|&group| group.into())));
         let keys = Keys::new(&[&[numbers], &values.columns[..]].concat(), &[], values.rows);
-        let mut fresh = Vec::new();
-        for row in (0..values.rows).filter(|&row| values.columns[0].is_valid(row)) {
+        let (mut fresh, nulls) = (Vec::new(), values.columns[0].nulls());
+        for row in 0..values.rows {
+            if row % WARMED == 0 {
+                self.entries.warm((row..values.rows.min(row + WARMED)).map(|row| keys.get(row)));
+            }
+            if nulls.is_some_and(|nulls| nulls.is_null(row)) {
+                continue;
+            }
             let entry =
                 self.entries.get_or_insert(keys.get(row), self.groups.len() as u32) as usize;
             if entry == self.groups.len() {

@@ -33,33 +33,7 @@ pub fn value_columns(records: &Records) -> Vec<&ArrayRef> {
 pub fn sizes(records: &Records) -> Vec<u32> {
     let (columns, mut sizes) = (value_columns(records), vec![0; records.len()]);
     for (nth, column) in columns.iter().enumerate() {
-        let is_last = nth + 1 == columns.len();
-        let add = |(size, cell): (&mut u32, usize)| {
-            *size += if is_last { cell } else { prefixed(cell) } as u32
-        };
-        let sizes = sizes.iter_mut();
-        match column.data_type() {
-            DataType::LargeUtf8 if column.null_count() == 0 => {
-                sizes.zip(column.as_string::<i64>().offsets().lengths()).for_each(add);
-            }
-            DataType::Int64 if column.null_count() == 0 => {
-                let numbers = column.as_primitive::<Int64Type>().values().iter();
-                sizes.zip(numbers.map(|&number| number_size(zigzag(number.into())))).for_each(add);
-            }
-            DataType::Decimal128(..) if column.null_count() == 0 => {
-                let numbers = column.as_primitive::<Decimal128Type>().values().iter();
-                sizes.zip(numbers.map(|&number| number_size(zigzag(number)))).for_each(add);
-            }
-            _ => {
-                let mut cell = Vec::new();
-                let written = |row| {
-                    cell.clear();
-                    write_cell(column, row, &mut cell);
-                    cell.len()
-                };
-                sizes.zip((0..column.len()).map(written)).for_each(add);
-            }
-        }
+        add_sizes(column, nth + 1 == columns.len(), &mut sizes);
     }
     let whole = |key: Key<'_>, order: Key<'_>, value: u32| {
         let value = value as usize;
@@ -77,6 +51,43 @@ pub fn sizes(records: &Records) -> Vec<u32> {
         sizes.iter_mut().for_each(|size| *size = whole(Key::EMPTY, Key::EMPTY, *size));
     }
     sizes
+}
+
+/// Adds the size of each of a column's cells, and unless it `is_last` that of the cell's length.
+fn add_sizes(column: &dyn Array, is_last: bool, sizes: &mut [u32]) {
+    let add = |(size, cell): (&mut u32, usize)| {
+        *size += if is_last { cell } else { prefixed(cell) } as u32
+    };
+    let sizes = sizes.iter_mut();
+    match column.data_type() {
+        DataType::LargeUtf8 if column.null_count() == 0 => {
+            sizes.zip(column.as_string::<i64>().offsets().lengths()).for_each(add);
+        }
+        DataType::Int64 if column.null_count() == 0 => {
+            let numbers = column.as_primitive::<Int64Type>().values().iter();
+            sizes.zip(numbers.map(|&number| number_size(zigzag(number.into())))).for_each(add);
+        }
+        DataType::Decimal128(..) if column.null_count() == 0 => {
+            let numbers = column.as_primitive::<Decimal128Type>().values().iter();
+            sizes.zip(numbers.map(|&number| number_size(zigzag(number)))).for_each(add);
+        }
+        DataType::LargeList(_) => {
+            let lists = column.as_list::<i64>();
+            let mut items = vec![0; lists.values().len()];
+            add_sizes(lists.values(), false, &mut items);
+            let size = |ends: &[i64]| items[ends[0] as usize..ends[1] as usize].iter().sum::<u32>();
+            sizes.zip(lists.offsets().windows(2).map(|ends| size(ends) as usize)).for_each(add);
+        }
+        _ => {
+            let mut cell = Vec::new();
+            let written = |row| {
+                cell.clear();
+                write_cell(column, row, &mut cell);
+                cell.len()
+            };
+            sizes.zip((0..column.len()).map(written)).for_each(add);
+        }
+    }
 }
 
 /// Appends one record, whose value is in these `columns`.
@@ -166,6 +177,7 @@ mod tests {
     use super::*;
     use crate::engine::records::Roles;
     use crate::table::{Batch, Type, Value};
+    use arrow_array::LargeListArray;
 
     #[test]
     fn the_sizes_are_those_of_the_bytes() {
@@ -180,7 +192,10 @@ mod tests {
             ]
         };
         let types = vec![Type::Text, Type::Integer, Type::Text, Type::Decimal(2)];
-        let batch = Batch::of_rows(&(0..200).map(row).collect::<Vec<_>>(), &types);
+        let mut batch = Batch::of_rows(&(0..200).map(row).collect::<Vec<_>>(), &types);
+        let list = |n: i64| Some((0..n % 5).map(move |item| (item != 2).then_some(n << item)));
+        let lists = LargeListArray::from_iter_primitive::<Int64Type, _, _>((0..200).map(list));
+        batch.columns.push(std::sync::Arc::new(lists));
         let records = Roles::keyed_by(vec![0], types).records(batch.into());
         for (record, size) in records.all().zip(sizes(&records)) {
             let mut bytes = Vec::new();
