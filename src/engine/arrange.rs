@@ -133,7 +133,8 @@ fn sorted(pieces: Vec<Batch>, width: usize) -> Vec<Batch> {
     let keys = Keys::new(&records.columns.split_off(width), &[], records.rows);
     let mut order: Vec<_> =
         (0..records.rows).map(|row| (keys.get(row).word(), row as u32)).collect();
-    sort_by_head(&mut order, |a, b| keys.get(a as usize).cmp(&keys.get(b as usize)));
+    let key = |row: u32| keys.get(row as usize);
+    sort_by_head(&mut order, key, |a, b| key(a).cmp(&key(b)));
     let batch = |some: &[(u64, u32)]| {
         records.take(&UInt32Array::from_iter_values(some.iter().map(|entry| entry.1)))
     };

@@ -6,7 +6,7 @@
 //! | Value | Alone | In a key of several columns |
 //! |---|---|---|
 //! | missing | no bytes | `0` |
-//! | a number | eight, big-endian, and sixteen more if it needs them | `1` and those |
+//! | a number | eight, big-endian, and sixteen more if it needs them | its sign and length in one, and only the bytes that it needs |
 //! | a text | its UTF-8, with `0` and `1` escaped | that and `0` |
 
 use super::value::{Value, canonical_float};
@@ -75,9 +75,9 @@ impl Keys {
         for (nth, part) in parts.iter().enumerate() {
             part.write((!is_alone).then(|| order(nth)), &mut bytes, &mut ends);
         }
-        // Zeros at the end say nothing, and without them a key of missing values is empty.
+        // Zeros at the end of a tail say nothing, as those of a head do not.
         for (&start, end) in starts.iter().zip(&mut ends) {
-            while *end > start && bytes[*end as usize - 1] == 0 {
+            while *end > start + 8 && bytes[*end as usize - 1] == 0 {
                 *end -= 1;
             }
         }
@@ -217,7 +217,7 @@ impl<'a> KeyColumn<'a> {
 
     /// Adds to each record's room the most that this column may write.
     fn add_room(&self, room: &mut [i64]) {
-        let numbers = |any_extreme: bool| if any_extreme { 25 } else { 9 };
+        let numbers = |any_extreme: bool| if any_extreme { 24 } else { 9 };
         let each = match self.cells {
             KeyCells::Text(texts, has_escapes) => {
                 let lengths =
@@ -236,19 +236,14 @@ impl<'a> KeyColumn<'a> {
     /// Adds the column to each key, and moves its end. `among_several` has the column's order,
     /// unless it is alone and ascending.
     fn write(&self, among_several: Option<SortOptions>, bytes: &mut [u8], ends: &mut [i64]) {
-        let (mut keys, mark) =
-            (Unfinished { nulls: self.nulls, among_several, bytes, ends }, among_several.is_some());
+        let mut keys = Unfinished { nulls: self.nulls, among_several, bytes, ends };
         match self.cells {
-            KeyCells::Flags(flags) => {
-                keys.add(|row, out| write_number(flags.value(row).into(), mark, out))
-            }
-            KeyCells::Whole(numbers) => {
-                keys.add(|row, out| write_number(numbers[row].into(), mark, out))
-            }
-            KeyCells::Wide(numbers) => keys.add(|row, out| write_number(numbers[row], mark, out)),
-            KeyCells::Floats(numbers) => keys.add(|row, out| {
+            KeyCells::Flags(flags) => keys.add_numbers(|row| flags.value(row).into()),
+            KeyCells::Whole(numbers) => keys.add_numbers(|row| numbers[row].into()),
+            KeyCells::Wide(numbers) => keys.add_numbers(|row| numbers[row]),
+            KeyCells::Floats(numbers) => keys.add_numbers(|row| {
                 let bits = canonical_float(numbers[row]).to_bits() as i64;
-                write_number((bits ^ ((bits >> 63) & i64::MAX)).into(), mark, out)
+                (bits ^ ((bits >> 63) & i64::MAX)).into()
             }),
             KeyCells::Text(texts, has_escapes) => {
                 keys.add(|row, out| write_text(texts.value(row).as_bytes(), has_escapes, out))
@@ -266,6 +261,13 @@ struct Unfinished<'a> {
 }
 
 impl Unfinished<'_> {
+    fn add_numbers(&mut self, number: impl Fn(usize) -> i128) {
+        match self.among_several {
+            None => self.add(|row, out| write_lone_number(number(row), out)),
+            Some(_) => self.add(|row, out| write_short_number(number(row), out)),
+        }
+    }
+
     /// `write` puts one row's value at the front of some zeros, and says how long it is.
     fn add(&mut self, write: impl Fn(usize, &mut [u8]) -> usize) {
         let SortOptions { descending, nulls_first } = self.among_several.unwrap_or(ASCENDING);
@@ -286,16 +288,28 @@ impl Unfinished<'_> {
 }
 
 #[inline(always)]
-fn write_number(number: i128, has_mark: bool, out: &mut [u8]) -> usize {
-    let (start, head) =
-        (usize::from(has_mark), number.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-    out[0] = 1;
-    out[start..start + 8].copy_from_slice(&(head ^ i64::MIN).to_be_bytes());
+fn write_lone_number(number: i128, out: &mut [u8]) -> usize {
+    let head = number.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+    out[..8].copy_from_slice(&(head ^ i64::MIN).to_be_bytes());
     if !is_extreme(number) {
-        return start + 8;
+        return 8;
     }
-    out[start + 8..start + 24].copy_from_slice(&(number ^ i128::MIN).to_be_bytes());
-    start + 24
+    out[8..24].copy_from_slice(&(number ^ i128::MIN).to_be_bytes());
+    24
+}
+
+/// Two ids then fit in a key's head. A longer number is further from zero, and so is its first byte
+/// from `0x80`.
+#[inline(always)]
+fn write_short_number(number: i128, out: &mut [u8]) -> usize {
+    let sign = number >> 127;
+    let length = 16 - (number ^ sign).leading_zeros() / 8;
+    out[0] = (0x80 + length as u8) ^ sign as u8;
+    match 64_u32.checked_sub(8 * length) {
+        Some(rest) => out[1..9].copy_from_slice(&(number as u64).unbounded_shl(rest).to_be_bytes()),
+        None => out[1..17].copy_from_slice(&(number << (128 - 8 * length)).to_be_bytes()),
+    }
+    1 + length as usize
 }
 
 #[inline(always)]
@@ -326,6 +340,12 @@ impl Key<'_> {
     #[inline(always)]
     pub fn word(self) -> u64 {
         (self.head ^ i64::MIN) as u64
+    }
+
+    /// Eight bytes of its tail, as a number that sorts as they do, if it has any of them.
+    #[inline(always)]
+    pub fn tail_word(self, nth: usize) -> Option<u64> {
+        self.tail.get(8 * nth..).filter(|rest| !rest.is_empty()).map(word_of)
     }
 
     /// Its tail's whole words, and then what is left.

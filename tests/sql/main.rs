@@ -14,4 +14,5 @@ mod plans;
 mod properties;
 mod random_query;
 mod results;
+mod sorting;
 mod verdicts;

@@ -137,7 +137,8 @@ fn write_in_order(grouped: Grouped, tally: &mut KeyTally, out: &mut Emitter) -> 
     let (Grouped { partials, sizes, members }, task, grouping) = (grouped, out.task, out.operation);
     let groups = partial_roles(grouping).records(partials.into());
     let mut order: Vec<_> = groups.all().map(|group| (group.key().word(), group.row)).collect();
-    sort_by_head(&mut order, |a, b| groups.get(a).key().cmp(&groups.get(b).key()));
+    let key = |row| groups.get(row).key();
+    sort_by_head(&mut order, key, |a, b| key(a).cmp(&key(b)));
     for some in order.chunks(task.batch_rows()) {
         for group in some.iter().map(|&(_, row)| groups.get(row)) {
             let size = sizes[group.row as usize];

@@ -45,7 +45,16 @@ pub fn start<'a>(feed: Feed<'a>, sort: &'a Sort) -> Done<Stream<'a>> {
     let wanted =
         sort.offset..sort.limit.map_or(u64::MAX, |limit| limit.saturating_add(sort.offset));
     let read = |feed: &Feed, attempt: &Attempt, task: &Task, block| {
-        Ok(first(feed.roles.gathered(feed.block(attempt, task, block)?), wanted.end, task))
+        let mut parts = Vec::new();
+        feed.read(attempt, task, block, |mut parcel| {
+            // What is not among a batch's first rows is not among the block's.
+            if parcel.batch.rows as u64 / 2 > wanted.end {
+                parcel = first(feed.roles.records(parcel), wanted.end, task).parcel;
+            }
+            parts.push(parcel);
+            Ok(())
+        })?;
+        Ok(first(feed.roles.gathered(parts), wanted.end, task))
     };
     let inboxes = Mappers::new(&feeds, Order::ByKey)?.run_after(read, map)?;
     Ok(reducers::stream(run, number, inboxes, move |reducer, out| {

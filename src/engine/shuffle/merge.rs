@@ -82,7 +82,8 @@ impl Window {
             let mark = if side.roles.side == Side::Right { RIGHT } else { 0 };
             sorted.extend(side.all().map(|record| (record.key().word(), record.row | mark)));
         }
-        sort_by_head(&mut sorted, |a, b| compare(window.get(a), window.get(b), first));
+        let key = |place| window.get(place).key();
+        sort_by_head(&mut sorted, key, |a, b| compare(window.get(a), window.get(b), first));
         window.sorted = sorted;
         window
     }

@@ -70,7 +70,7 @@ fn by_key(block: &Records, a: u32, b: u32) -> Ordering {
 fn sort_by_key(share: &mut [Letter], block: &Records) {
     let mut entries: Vec<_> =
         share.iter().map(|letter| (block.get(letter.row).key().word(), letter.row)).collect();
-    sort_by_head(&mut entries, |a, b| by_key(block, a, b));
+    sort_by_head(&mut entries, |row| block.get(row).key(), |a, b| by_key(block, a, b));
     share.iter_mut().zip(entries).for_each(|(letter, (_, row))| letter.row = row);
 }
 
