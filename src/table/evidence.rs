@@ -228,9 +228,9 @@ impl Evidence {
     fn moment(&mut self, text: &[u8]) -> bool {
         if let Some(days) = iso_date(text) {
             self.moments.add(text, Value::Date(days));
-        } else if let Some((nanos, zoned)) = iso_timestamp(text) {
-            self.is_loose |= text[10] == b'T';
-            self.moments.add(text, Value::Timestamp(nanos, zoned));
+        } else if let Some(read) = iso_timestamp(text) {
+            self.is_loose |= read.is_loose;
+            self.moments.add(text, Value::Timestamp(read.nanos, read.zoned));
         } else if let Some(moment) = read_clear(text) {
             self.add_moment(text, moment);
         } else {

@@ -1,7 +1,7 @@
 //! Reading dates and times: ISO 8601, web logs, and what spreadsheets write.
 
 use super::conventions::DateOrder;
-use super::numerals::{ZEROS, digits, is_digits, pairs_of};
+use super::numerals::{POWERS, ZEROS, digits, is_digits, pairs_of};
 use super::value::{DAY, Value};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::{self, BrokenDownTime};
@@ -61,17 +61,56 @@ pub fn iso_date(text: &[u8]) -> Option<i64> {
     Some(i64::from(days) - 865_566)
 }
 
-/// The nanoseconds since 1970 of `2024-03-01 10:20:00`, which may have a `T` for its space and
-/// a `Z` after it, and whether it has that `Z`.
+/// A timestamp that is written as programs write them.
+pub struct IsoTimestamp {
+    /// Since 1970 began.
+    pub nanos: i128,
+    pub zoned: bool,
+    /// Whether [`Value`] would write it differently.
+    pub is_loose: bool,
+}
+
+/// Reads `2024-03-01 10:20:00`, which may have a `T` for its space, a fraction of a second, and a
+/// `Z` or an offset.
 #[inline(always)]
-pub fn iso_timestamp(text: &[u8]) -> Option<(i128, bool)> {
+pub fn iso_timestamp(text: &[u8]) -> Option<IsoTimestamp> {
     let (date, clock) = text.split_at_checked(10)?;
-    let &[b' ' | b'T', a, b, b':', c, d, b':', e, f, ref zone @ ..] = clock else { return None };
-    let all = digits(&[b'0', b'0', a, b, c, d, e, f], 0, 8)?;
-    let (hour, minute, second) = (all / 10_000, all / 100 % 100, all % 100);
-    let seconds = iso_date(date)? * 86_400 + hour * 3600 + minute * 60 + second;
-    (hour < 24 && minute < 60 && second < 60 && matches!(zone, [] | [b'Z']))
-        .then_some((i128::from(seconds) * 1_000_000_000, !zone.is_empty()))
+    let &[gap @ (b' ' | b'T'), a, b, b':', c, d, b':', e, f, ref rest @ ..] = clock else {
+        return None;
+    };
+    let seconds_of = |[a, b, c, d, e, f]: [u8; 6]| {
+        let all = digits(&[b'0', b'0', a, b, c, d, e, f], 0, 8)?;
+        let (hour, minute, second) = (all / 10_000, all / 100 % 100, all % 100);
+        (hour < 24 && minute < 60 && second < 60).then_some(hour * 3600 + minute * 60 + second)
+    };
+    let (fraction, zone) = match rest {
+        [b'.', rest @ ..] => {
+            let count = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let fraction = digits(text, 20, count)? * POWERS[9_usize.checked_sub(count)?];
+            (fraction, &rest[count..])
+        }
+        _ => (0, rest),
+    };
+    let ahead = match *zone {
+        [] | [b'Z'] => 0,
+        // An offset could take the year 9999 out of the calendar.
+        _ if date[0] == b'9' => return None,
+        [sign @ (b'+' | b'-'), a, b, ref minutes @ ..] => {
+            let [c, d] = if let &[b':', c, d] = minutes {
+                [c, d]
+            } else {
+                minutes.is_empty().then_some(*b"00")?
+            };
+            seconds_of([a, b, c, d, b'0', b'0'])? * if sign == b'-' { -1 } else { 1 }
+        }
+        _ => return None,
+    };
+    let seconds = iso_date(date)? * 86_400 + seconds_of([a, b, c, d, e, f])? - ahead;
+    Some(IsoTimestamp {
+        nanos: i128::from(seconds) * 1_000_000_000 + i128::from(fraction),
+        zoned: !zone.is_empty(),
+        is_loose: gap == b'T' || zone.len() > 1 || rest[..rest.len() - zone.len()].ends_with(b"0"),
+    })
 }
 
 /// Reads text by an author's pattern.

@@ -92,10 +92,9 @@ impl Notation {
             ),
             Type::Timestamp { zoned } => {
                 let quick = |cell: Extent| {
-                    let cell = cell.of(text)?;
-                    let (nanos, has_zone) = iso_timestamp(cell)?;
-                    (is_iso && has_zone == zoned && !(is_plain && cell[10] == b'T'))
-                        .then_some(nanos)
+                    let read = iso_timestamp(cell.of(text)?)?;
+                    (is_iso && read.zoned == zoned && !(is_plain && read.is_loose))
+                        .then_some(read.nanos)
                 };
                 fill::<Decimal128Type>(cells, kind, quick, exact)
             }

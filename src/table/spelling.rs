@@ -6,6 +6,7 @@ use super::value::Value;
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Int64Type};
+use jiff::civil::DateTime;
 use std::io::Write;
 
 /// Lists the text of each value, and returns the bytes that it is in: `room`, or the array's own.
@@ -24,26 +25,30 @@ pub fn spell<'a>(
     match kind {
         Type::Integer => {
             let values = array.as_primitive::<Int64Type>().values();
-            each(array, room, extents, |row, out| write_decimal(values[row], 0, out));
+            each(array, room, extents, |row, out| write_decimal(values[row].into(), 0, out));
         }
-        Type::Decimal(scale) if scale <= 18 => {
+        Type::Decimal(scale) => {
             let values = array.as_primitive::<Decimal128Type>().values();
-            each(array, room, extents, |row, out| match values[row].try_into() {
-                Ok(digits) => write_decimal(digits, scale.into(), out),
-                Err(_) => any(row, out),
-            });
+            each(array, room, extents, |row, out| write_decimal(values[row], scale.into(), out));
         }
         Type::Date => {
             let values = array.as_primitive::<Int64Type>().values();
             each(array, room, extents, |row, out| match Value::Date(values[row]).clock() {
-                Some(day) if day.year() >= 0 => {
-                    let [a, b] = two_digits(day.year() as u64 / 100);
-                    let [c, d] = two_digits(day.year() as u64 % 100);
-                    let ([e, f], [g, h]) =
-                        (two_digits(day.month() as u64), two_digits(day.day() as u64));
-                    out.extend_from_slice(&[a, b, c, d, b'-', e, f, b'-', g, h]);
-                }
+                Some(day) if day.year() >= 0 => write_date(day, out),
                 _ => any(row, out),
+            });
+        }
+        Type::Timestamp { zoned } => {
+            let values = array.as_primitive::<Decimal128Type>().values();
+            each(array, room, extents, |row, out| {
+                match Value::Timestamp(values[row], zoned).clock() {
+                    Some(clock) if clock.year() >= 0 => {
+                        write_date(clock, out);
+                        write_time(clock, out);
+                        out.extend(zoned.then_some(b'Z'));
+                    }
+                    _ => any(row, out),
+                }
             });
         }
         _ => each(array, room, extents, any),
@@ -69,25 +74,42 @@ fn each(
     }));
 }
 
-fn two_digits(number: u64) -> [u8; 2] {
-    [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]
+fn two_digits(number: i8) -> [u8; 2] {
+    [b'0' + number as u8 / 10, b'0' + number as u8 % 10]
 }
 
 #[inline(always)]
-fn write_decimal(mut digits: i64, mut scale: usize, out: &mut Vec<u8>) {
-    while scale > 0 && digits % 10 == 0 {
-        (digits, scale) = (digits / 10, scale - 1);
-    }
+fn write_date(clock: DateTime, out: &mut Vec<u8>) {
+    let parts =
+        [(clock.year() / 100) as i8, (clock.year() % 100) as i8, clock.month(), clock.day()];
+    let [[a, b], [c, d], [e, f], [g, h]] = parts.map(two_digits);
+    out.extend_from_slice(&[a, b, c, d, b'-', e, f, b'-', g, h]);
+}
+
+/// The seconds' last digit and their fraction are a decimal.
+fn write_time(clock: DateTime, out: &mut Vec<u8>) {
+    let [[a, b], [c, d], [e, _]] = [clock.hour(), clock.minute(), clock.second()].map(two_digits);
+    out.extend_from_slice(&[b' ', a, b, b':', c, d, b':', e]);
+    let nanos =
+        i64::from(clock.second() % 10) * 1_000_000_000 + i64::from(clock.subsec_nanosecond());
+    write_decimal(nanos.into(), 9, out);
+}
+
+#[inline(always)]
+fn write_decimal(digits: i128, scale: usize, out: &mut Vec<u8>) {
     if digits < 0 {
         out.push(b'-');
     }
     let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(digits.unsigned_abs()).as_bytes();
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    let digits = match u64::try_from(digits.unsigned_abs()) {
+        Ok(size) => buffer.format(size),
+        Err(_) => buffer.format(digits.unsigned_abs()),
+    };
+    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
     out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
-    if scale > 0 {
+    if let Some(last) = fraction.iter().rposition(|&digit| digit != b'0') {
         out.push(b'.');
         out.resize(out.len() + scale - fraction.len(), b'0');
-        out.extend_from_slice(fraction);
+        out.extend_from_slice(&fraction[..=last]);
     }
 }

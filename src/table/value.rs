@@ -138,15 +138,17 @@ impl Value {
 
     /// An integer's or a decimal's digits and scale, with no zero at the end of its fraction.
     pub fn exact(&self) -> Option<(i128, u8)> {
-        let (mut digits, mut scale) = match *self {
-            Self::Integer(whole) => (whole.into(), 0),
+        let (digits, mut scale) = match *self {
+            Self::Integer(whole) => return Some((whole.into(), 0)),
             Self::Decimal(digits, scale) => (digits, scale),
             _ => return None,
         };
-        while scale > 0 && digits % 10 == 0 {
-            (digits, scale) = (digits / 10, scale - 1);
+        // Only without a sign are 128 bits divided by a constant without a call.
+        let mut size = digits.unsigned_abs();
+        while scale > 0 && size.is_multiple_of(10) {
+            (size, scale) = (size / 10, scale - 1);
         }
-        Some((digits, scale))
+        Some(((size as i128).wrapping_mul(digits.signum()), scale))
     }
 
     /// The float that is nearest to a number.
@@ -248,6 +250,9 @@ impl fmt::Display for Value {
         match (self, self.clock()) {
             (Self::Boolean(flag), _) => write!(f, "{flag}"),
             (Self::Text(text), _) => f.write_str(text),
+            (Self::Float(number), _) if (1e-4..1e15).contains(&number.abs()) => {
+                f.write_str(zmij::Buffer::new().format_finite(*number))
+            }
             // Debug writes an exponent where Display would write hundreds of zeros.
             (Self::Float(number), _) => write!(f, "{number:?}"),
             (Self::Date(_), Some(clock)) => write!(f, "{}", clock.date()),

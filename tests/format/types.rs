@@ -55,6 +55,20 @@ fn values_are_read_however_they_are_written() {
 }
 
 #[test]
+fn fractions_and_offsets_are_read_as_jiff_reads_them() {
+    for fraction in ["", ".0", ".5", ".050", ".12345678", ".123456789", ".000000001", ",25"] {
+        for zone in ["Z", "+00", "+00:00", "-03", "+05:45", "-09:30", "-0930", "+24:00"] {
+            let cell = format!("1969-12-31 23:59:50{fraction}{zone}");
+            let table = csv(&column_of(&[&cell]));
+            let nanos = cell.parse::<jiff::Timestamp>().unwrap().as_nanosecond();
+            let read = &values(&table, Form::Value).unwrap()[0][1];
+            assert_eq!(*read, Value::Timestamp(nanos, true), "{cell}");
+            assert_eq!(table.columns()[1].is_plain(), read.to_string() == cell, "{cell}");
+        }
+    }
+}
+
+#[test]
 fn spellings_of_one_moment_agree() {
     let zoned = [
         "2000-10-20T20:55:00Z",

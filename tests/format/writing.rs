@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, config, strings, values};
 use mdbook_join_demo::format::{SUCCESS_FILE, write_header, write_records};
-use mdbook_join_demo::table::{Batch, Form, Type, Value};
+use mdbook_join_demo::table::{Batch, DAY, Form, Type, Value};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -46,14 +46,23 @@ proptest! {
     #[test]
     fn values_are_written_as_they_are_displayed(
         rows in vec((any::<i64>(), -20_000..20_000_i128, any::<i128>(), -800_000..2_000_000_i64), 1..9),
-        scale in 0..20_u8,
+        scale in 0..39_u8,
     ) {
         let row = |&(whole, small, large, day): &(_, _, i128, _)| {
-            vec![Value::Integer(whole), Value::Decimal(small, scale), Value::Decimal(large / 2, 0), Value::Date(day)]
+            let (nanos, step) = (i128::from(day) * DAY + large % DAY, 10_i128.pow((scale % 12).into()));
+            let moment = Value::Timestamp(nanos / step * step, scale % 2 == 0);
+            vec![Value::Integer(whole), Value::Decimal(small, scale), Value::Decimal(large / 2, scale), Value::Date(day), moment]
         };
         let rows: Vec<_> = rows.iter().map(row).collect();
-        let types = [Type::Integer, Type::Decimal(scale), Type::Decimal(0), Type::Date];
-        prop_assert_eq!(by_csv_crate(&written(&["a", "b", "c", "d"], &rows, &types)), strings(rows));
+        let moment = Type::Timestamp { zoned: scale % 2 == 0 };
+        let types = [Type::Integer, Type::Decimal(scale), Type::Decimal(scale), Type::Date, moment];
+        prop_assert_eq!(by_csv_crate(&written(&["a", "b", "c", "d", "e"], &rows, &types)), strings(rows));
+    }
+
+    #[test]
+    fn a_float_is_written_as_rust_writes_it(digits in -9_999_999..9_999_999, exponent in -14..20) {
+        let real: f64 = format!("{digits}e{exponent}").parse().unwrap();
+        prop_assert_eq!(Value::Float(real).to_string(), format!("{real:?}"));
     }
 
     #[test]
