@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use super::keys::{Key, Keys};
 use super::layout::Partitioner;
+use super::spelling::spell;
 use super::types::Type;
 use super::value::{Value, canonical_float};
 use arrow_array::cast::AsArray;
@@ -87,30 +88,26 @@ impl Partitions {
 trait KeyHash {
     fn integer(hash: i32, value: i64) -> i32;
     fn text(hash: i32, value: &[u8]) -> i32;
-    fn other(hash: i32, value: &Value) -> i32;
+    fn missing(hash: i32) -> i32;
+    fn others(column: &dyn Array, kind: Type, hashes: &mut [i32]);
 }
 
 fn add_column<H: KeyHash>(column: &dyn Array, kind: Type, hashes: &mut [i32]) {
-    let missing = |hash| H::other(hash, &Value::Null);
     match kind {
         Type::Integer => {
             let (nulls, values) = (column.nulls(), column.as_primitive::<Int64Type>().values());
             for (row, (hash, &value)) in hashes.iter_mut().zip(values).enumerate() {
                 let is_missing = nulls.is_some_and(|nulls| nulls.is_null(row));
-                *hash = if is_missing { missing(*hash) } else { H::integer(*hash, value) };
+                *hash = if is_missing { H::missing(*hash) } else { H::integer(*hash, value) };
             }
         }
         Type::Text => {
             for (hash, value) in hashes.iter_mut().zip(column.as_string::<i64>()) {
                 *hash =
-                    value.map_or_else(|| missing(*hash), |text| H::text(*hash, text.as_bytes()));
+                    value.map_or_else(|| H::missing(*hash), |text| H::text(*hash, text.as_bytes()));
             }
         }
-        _ => {
-            for (row, hash) in hashes.iter_mut().enumerate() {
-                *hash = H::other(*hash, &Value::at(column, kind, row));
-            }
-        }
+        _ => H::others(column, kind, hashes),
     }
 }
 
@@ -127,12 +124,25 @@ impl KeyHash for Hadoop {
         Self::integer(hash, of_text.into())
     }
 
+    fn missing(hash: i32) -> i32 {
+        Self::integer(hash, 0)
+    }
+
     /// A whole number hashes as an integer whatever its type, and anything else as its text.
-    fn other(hash: i32, value: &Value) -> i32 {
-        match value.exact() {
-            _ if value.is_null() => Self::integer(hash, 0),
-            Some((whole, 0)) => Self::integer(hash, whole as i64),
-            _ => Self::text(hash, value.to_string().as_bytes()),
+    fn others(column: &dyn Array, kind: Type, hashes: &mut [i32]) {
+        let (mut room, mut extents) = (Vec::new(), Vec::new());
+        let texts = spell(column, kind, &mut room, &mut extents);
+        for (row, (hash, extent)) in hashes.iter_mut().zip(extents).enumerate() {
+            *hash = match extent.of(texts) {
+                None => Self::missing(*hash),
+                Some(text)
+                    if !text.contains(&b'.')
+                        && let Some((whole, _)) = Value::at(column, kind, row).exact() =>
+                {
+                    Self::integer(*hash, whole as i64)
+                }
+                Some(text) => Self::text(*hash, text),
+            };
         }
     }
 }
@@ -144,24 +154,6 @@ impl Spark {
     fn mix(hash: u32, word: u32) -> u32 {
         let word = word.wrapping_mul(0xcc9e_2d51).rotate_left(15).wrapping_mul(0x1b87_3593);
         (hash ^ word).rotate_left(13).wrapping_mul(5).wrapping_add(0xe654_6b64)
-    }
-}
-
-impl KeyHash for Spark {
-    fn integer(hash: i32, value: i64) -> i32 {
-        Self::text(hash, &value.to_le_bytes())
-    }
-
-    #[inline(always)]
-    fn text(hash: i32, value: &[u8]) -> i32 {
-        let (words, rest) = value.as_chunks();
-        let words = words.iter().map(|word| u32::from_le_bytes(*word));
-        let hash =
-            words.chain(rest.iter().map(|&byte| byte as i8 as u32)).fold(hash as u32, Self::mix);
-        let hash = hash ^ value.len() as u32;
-        let hash = (hash ^ hash >> 16).wrapping_mul(0x85eb_ca6b);
-        let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35);
-        (hash ^ hash >> 16) as i32
     }
 
     /// Each type hashes as the one that an export gives it.
@@ -182,10 +174,54 @@ impl KeyHash for Spark {
     }
 }
 
+impl KeyHash for Spark {
+    fn integer(hash: i32, value: i64) -> i32 {
+        Self::text(hash, &value.to_le_bytes())
+    }
+
+    #[inline(always)]
+    fn text(hash: i32, value: &[u8]) -> i32 {
+        let (words, rest) = value.as_chunks();
+        let words = words.iter().map(|word| u32::from_le_bytes(*word));
+        let hash =
+            words.chain(rest.iter().map(|&byte| byte as i8 as u32)).fold(hash as u32, Self::mix);
+        let hash = hash ^ value.len() as u32;
+        let hash = (hash ^ hash >> 16).wrapping_mul(0x85eb_ca6b);
+        let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35);
+        (hash ^ hash >> 16) as i32
+    }
+
+    fn missing(hash: i32) -> i32 {
+        hash
+    }
+
+    fn others(column: &dyn Array, kind: Type, hashes: &mut [i32]) {
+        for (row, hash) in hashes.iter_mut().enumerate() {
+            *hash = Self::other(*hash, &Value::at(column, kind, row));
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use Value::*;
+
+    #[test]
+    fn hadoop_hashes_a_whole_number_as_one_and_any_other_value_as_its_text() {
+        let home = |value: Value, kind| {
+            let columns = [Value::column([value], kind)];
+            let partitions = Partitions::new(&Partitioner::Hash, i32::MAX as usize, &[kind], &[]);
+            partitions.of(&columns, &Keys::new(&columns, &[], 1))
+        };
+        assert_eq!(home(Decimal(10_400, 2), Type::Decimal(2)), [104]);
+        assert_eq!(home(Null, Type::Date), [0]);
+        for (value, text) in
+            [(Decimal(950, 2), "9.5"), (Date(0), "1970-01-01"), (Float(2.0), "2.0")]
+        {
+            assert_eq!(home(value.clone(), value.kind()), home(Text(text.into()), Type::Text));
+        }
+    }
 
     /// Each hash is what `SELECT hash(...)` gives in Spark 4.3, for the type that an export has.
     #[test]
