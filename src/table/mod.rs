@@ -10,6 +10,7 @@ pub(crate) mod conventions;
 mod error;
 pub(crate) mod evidence;
 mod first_reading;
+mod key_bytes;
 mod keys;
 mod layout;
 mod memory;
