@@ -143,6 +143,11 @@ impl Records {
         Record { of: self, row }
     }
 
+    /// Whether a sort has only heads to go by: no key has a tail, and there is no order within one.
+    pub fn has_only_heads(&self) -> bool {
+        !self.keys.has_tails() && self.orders.is_none()
+    }
+
     pub fn all(&self) -> Stretch<'_> {
         self.stretch(0..self.len())
     }

@@ -115,6 +115,9 @@ pub fn simple_decimal(text: &[u8], cell: Extent, mark: u8) -> Option<(i64, u8)> 
 /// Reads a number whose decimal mark is `mark`; the other of `.` and `,` may group thousands. It is
 /// a decimal with the scale that it was written with, or a float if it does not fit in one.
 pub fn read_number(text: &[u8], mark: u8) -> Option<Value> {
+    if !matches!(text.first()?, b'0'..=b'9' | b'+' | b'-' | b'.' | b',' | 0x80..) {
+        return None;
+    }
     if !text.is_ascii() {
         // Spreadsheets group thousands with no-break spaces, and may use a true minus sign.
         let plain =

@@ -18,6 +18,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal128Type, Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
+use fearless_simd::{Level, dispatch};
 
 /// The length in the flags of a record that is not in the short form.
 const LONG: usize = 63;
@@ -43,7 +44,7 @@ pub fn sizes(records: &Records) -> Vec<u32> {
         };
         (9 + if order.word() == 0 { 0 } else { 8 } + rest) as u32
     };
-    if records.keys.has_tails() || records.orders.is_some() {
+    if !records.has_only_heads() {
         for (size, record) in sizes.iter_mut().zip(records.all()) {
             *size = whole(record.key(), record.order(), *size);
         }
@@ -65,7 +66,8 @@ fn add_sizes(column: &dyn Array, is_last: bool, sizes: &mut [u32]) {
         }
         DataType::Int64 if column.null_count() == 0 => {
             let numbers = column.as_primitive::<Int64Type>().values().iter();
-            sizes.zip(numbers.map(|&number| number_size(zigzag(number.into())))).for_each(add);
+            let size = |&number: &i64| number_size((zigzag(number.into()) as u64).into());
+            dispatch!(Level::new(), _ => sizes.zip(numbers.map(size)).for_each(add));
         }
         DataType::Decimal128(..) if column.null_count() == 0 => {
             let numbers = column.as_primitive::<Decimal128Type>().values().iter();

@@ -11,6 +11,7 @@ use crate::engine::records::{Record, Records, Roles};
 use crate::engine::task::{Done, Task};
 use crate::engine::trace::Event;
 use crate::plan::Side;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 /// About how many records a window has, unless one key has more.
@@ -83,7 +84,11 @@ impl Window {
             sorted.extend(side.all().map(|record| (record.key().word(), record.row | mark)));
         }
         let key = |place| window.get(place).key();
-        sort_by_head(&mut sorted, key, |a, b| compare(window.get(a), window.get(b), first));
+        let by_heads = window.sides.iter().all(Records::has_only_heads);
+        let in_full = |a, b| compare(window.get(a), window.get(b), first);
+        let break_tie =
+            |a, b| if by_heads && (a ^ b) & RIGHT == 0 { Ordering::Equal } else { in_full(a, b) };
+        sort_by_head(&mut sorted, key, break_tie);
         window.sorted = sorted;
         window
     }

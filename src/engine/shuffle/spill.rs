@@ -70,7 +70,9 @@ fn by_key(block: &Records, a: u32, b: u32) -> Ordering {
 fn sort_by_key(share: &mut [Letter], block: &Records) {
     let mut entries: Vec<_> =
         share.iter().map(|letter| (block.get(letter.row).key().word(), letter.row)).collect();
-    sort_by_head(&mut entries, |row| block.get(row).key(), |a, b| by_key(block, a, b));
+    let are_alike = block.has_only_heads();
+    let break_tie = |a, b| if are_alike { Ordering::Equal } else { by_key(block, a, b) };
+    sort_by_head(&mut entries, |row| block.get(row).key(), break_tie);
     share.iter_mut().zip(entries).for_each(|(letter, (_, row))| letter.row = row);
 }
 
