@@ -12,8 +12,12 @@ pub(super) fn formulas(outline: &Outline, configured: &[(String, String)]) -> St
     let configured = configured.iter().map(|(left, right)| (left.as_str(), right.as_str()));
     let delimiters: Vec<_> = configured.chain(DELIMITERS).collect();
     let (mut formulas, mut cursor) = (Stretches::default(), 0);
-    for (at, c) in text.char_indices() {
-        if at < cursor {
+    let mut may_open = [false; 256];
+    for first in delimiters.iter().filter_map(|(left, _)| left.bytes().next()) {
+        may_open[usize::from(first)] = true;
+    }
+    for (at, byte) in text.bytes().enumerate() {
+        if at < cursor || !may_open[usize::from(byte)] {
             continue;
         }
         let opening = delimiters.iter().find(|(left, _)| text[at..].starts_with(left));
@@ -25,7 +29,7 @@ pub(super) fn formulas(outline: &Outline, configured: &[(String, String)]) -> St
                     cursor = end;
                 }
             }
-            None if c == '\\' => cursor = at + 2,
+            None if byte == b'\\' => cursor = at + 2,
             None => {}
         }
     }
