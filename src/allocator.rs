@@ -63,10 +63,22 @@ fn release(size: usize) {
     }
 }
 
+/// Does without huge pages until 32 MiB are in use. Clearing them can take a third of a short run.
+pub fn start_with_small_pages() {
+    allow_huge_pages(false);
+    ROOM.store(32 << 20, Relaxed);
+}
+
+fn allow_huge_pages(_are_allowed: bool) {
+    #[cfg(target_os = "linux")]
+    rustix::thread::disable_transparent_huge_pages(!_are_allowed).ok();
+}
+
 #[cold]
 fn check_room() {
     // Asking allocates too.
     ROOM.store(usize::MAX, Relaxed);
+    allow_huge_pages(true);
     let Ok(mut system) = System::new() else { return };
     system.refresh_memory();
     let machine = system.total_memory() + system.total_swap();

@@ -8,5 +8,9 @@ use std::process::ExitCode;
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> ExitCode {
+    // mdBook gives no arguments, and most of its calls are short.
+    if std::env::args_os().len() == 1 {
+        allocator::start_with_small_pages();
+    }
     mdbook_join_demo::cli::main()
 }
