@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, help="time this instead of a fresh release build")
     parser.add_argument("--events", type=int, default=10_000_000, help="default: %(default)s")
     parser.add_argument("--scale", type=float, default=1, help="of the whole queries' tables")
-    parser.add_argument("--rounds", type=int, default=3, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=5, help="default: %(default)s")
     parser.add_argument("--folder", type=Path, default=target / "bench", help="for the inputs")
     options = parser.parse_args()
     sections = options.sections or SECTIONS
