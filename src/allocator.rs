@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 use mimalloc::MiMalloc;
+#[cfg(target_os = "linux")]
+use rustix::thread::{disable_transparent_huge_pages, transparent_huge_pages_are_disabled};
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -19,9 +21,12 @@ help: it holds its shuffles and hash tables in memory. Give it less data, or hav
 /// Only blocks of this size are counted. Columns and tables are larger, and counting costs time.
 const COUNTED_BYTES: usize = 4096;
 
-/// The bytes in use, and how many there may be. The system is asked only once they pass 128 MiB.
+/// The bytes in use, and how many there may be. The system is asked only once they pass this.
 static USED: AtomicUsize = AtomicUsize::new(0);
 static ROOM: AtomicUsize = AtomicUsize::new(128 << 20);
+
+#[cfg(target_os = "linux")]
+static OWES_HUGE_PAGES: AtomicBool = AtomicBool::new(false);
 
 pub struct Allocator;
 
@@ -64,21 +69,23 @@ fn release(size: usize) {
 }
 
 /// Does without huge pages until 32 MiB are in use. Clearing them can take a third of a short run.
+#[cfg(target_os = "linux")]
 pub fn start_with_small_pages() {
-    allow_huge_pages(false);
-    ROOM.store(32 << 20, Relaxed);
-}
-
-fn allow_huge_pages(_are_allowed: bool) {
-    #[cfg(target_os = "linux")]
-    rustix::thread::disable_transparent_huge_pages(!_are_allowed).ok();
+    // Whoever started this process may have turned them off for good.
+    if transparent_huge_pages_are_disabled() == Ok(false) {
+        OWES_HUGE_PAGES.store(disable_transparent_huge_pages(true).is_ok(), Relaxed);
+        ROOM.store(32 << 20, Relaxed);
+    }
 }
 
 #[cold]
 fn check_room() {
     // Asking allocates too.
     ROOM.store(usize::MAX, Relaxed);
-    allow_huge_pages(true);
+    #[cfg(target_os = "linux")]
+    if OWES_HUGE_PAGES.swap(false, Relaxed) {
+        _ = disable_transparent_huge_pages(false);
+    }
     let Ok(mut system) = System::new() else { return };
     system.refresh_memory();
     let machine = system.total_memory() + system.total_swap();
