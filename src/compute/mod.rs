@@ -213,13 +213,13 @@ fn a_row_at_a_time(
     let (rows, is_constant) = Operand::shape(operands);
     let (mut arguments, mut fault) = (vec![Value::Null; operands.len()], None);
     let results = (0..rows).map(|row| {
+        if fault.is_some() {
+            return Value::Null;
+        }
         for (argument, operand) in arguments.iter_mut().zip(operands) {
             if row == 0 || !operand.is_constant {
                 argument.read(&operand.array, operand.kind, row);
             }
-        }
-        if fault.is_some() {
-            return Value::Null;
         }
         scalar::apply(function, &arguments, kind).map_err(|it| fault = Some(it)).unwrap_or_default()
     });

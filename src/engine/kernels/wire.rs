@@ -44,12 +44,12 @@ pub fn sizes(records: &Records) -> Vec<u32> {
         };
         (9 + if order.word() == 0 { 0 } else { 8 } + rest) as u32
     };
-    if !records.has_only_heads() {
+    if records.has_only_heads() {
+        sizes.iter_mut().for_each(|size| *size = whole(Key::EMPTY, Key::EMPTY, *size));
+    } else {
         for (size, record) in sizes.iter_mut().zip(records.all()) {
             *size = whole(record.key(), record.order(), *size);
         }
-    } else {
-        sizes.iter_mut().for_each(|size| *size = whole(Key::EMPTY, Key::EMPTY, *size));
     }
     sizes
 }
